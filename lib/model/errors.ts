@@ -1,0 +1,29 @@
+/** Why a request failed, in terms that HTTP turns into a status and the command line into an exit code. */
+export type ErrorCode =
+  | 'bad-input'
+  | 'unauthenticated'
+  | 'forbidden'
+  | 'not-found'
+  | 'conflict'
+  | 'expired'
+  | 'too-large'
+  | 'unsupported'
+  | 'overloaded'
+  | 'unavailable';
+
+/** A failure that the user can act on. Its message is shown as it is, without a stack. */
+export class UserError extends Error {
+  override readonly name = 'UserError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly retryAfterSeconds?: number,
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,104 @@
+import type { PageQuery } from './page';
+
+export const FINDING_KINDS = [
+  'pull-back',
+  'divergence',
+  'illegal-move',
+  'out-of-bounds',
+  'aoi-mismatch',
+  'march-mismatch',
+] as const;
+export type FindingKind = (typeof FINDING_KINDS)[number];
+
+export const CAUSES_BY_VERDICT = {
+  network: ['network-stall', 'effect-in-flight'],
+  server: ['server-stall'],
+  client: ['client-stall', 'clock-drift'],
+  bug: [
+    'frame-offset',
+    'frame-reset',
+    'precision-drift',
+    'speed-mismatch',
+    'limit-too-low',
+    'swapped-axes',
+    'swapped-world-axes',
+    'anchor-offset',
+    'rounding',
+    'index-width',
+    'aoi-shape',
+    'march-distance',
+  ],
+  cheat: ['speed-hack', 'clock-hack', 'teleport-hack', 'wall-hack', 'root-ignored'],
+  unknown: ['speed-outlier', 'unknown'],
+} as const;
+export type Verdict = keyof typeof CAUSES_BY_VERDICT;
+export type Cause = (typeof CAUSES_BY_VERDICT)[Verdict][number];
+
+export const VERDICTS = Object.keys(CAUSES_BY_VERDICT) as Verdict[];
+export const CAUSES: Cause[] = Object.values(CAUSES_BY_VERDICT).flat();
+
+/** A moment or stretch that the replay marks on its timeline. */
+export interface EvidenceMark {
+  start: number;
+  end: number;
+  label: string;
+}
+
+/** An innocent explanation that was tried, and the reason that it does not hold. */
+export interface RuledOut {
+  cause: Cause;
+  reason: string;
+}
+
+export interface Evidence {
+  marks: EvidenceMark[];
+  /** The numbers behind the summary. Each name carries its unit. */
+  facts: Record<string, number | string | boolean>;
+  ruledOut?: RuledOut[];
+  /** For `unknown`: the event fields that would decide it. */
+  missingFields?: string[];
+}
+
+/** An episode, not a packet. Its id derives from session, kind and first event, never from the cause. */
+export interface Finding {
+  id: string;
+  kind: FindingKind;
+  cause: Cause;
+  verdict: Verdict;
+  session: string;
+  player: string | null;
+  server: string | null;
+  start: number;
+  end: number;
+  corrections: number;
+  summary: string;
+  evidence: Evidence;
+  name: string | null;
+  map: string | null;
+  build: string | null;
+  /** Where it began, as `[col, row]`, when that is a finite position. */
+  place: [number, number] | null;
+  /** The moment that shows it best. */
+  peak: number;
+  /** How firmly the evidence supports the cause, from 0 to 1. */
+  strength: number;
+  /** The id of the problem that groups it with others of the same cause and origin. */
+  problem: string;
+}
+
+export interface FindingQuery extends PageQuery {
+  session?: string;
+  player?: string;
+  kind?: FindingKind;
+  cause?: Cause;
+  verdict?: Verdict;
+  server?: string;
+  map?: string;
+  build?: string;
+  clientBuild?: string;
+  network?: string;
+  problem?: string;
+  /** Only findings that overlap this time. */
+  start?: number;
+  end?: number;
+}

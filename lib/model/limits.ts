@@ -1,0 +1,7 @@
+/** The limits of the public contract. */
+export const MAX_BATCH_BYTES = 16 * 1024 * 1024;
+export const MAX_LINE_BYTES = 64 * 1024;
+export const MAX_ID_LENGTH = 128;
+
+/** The compact encoding can hold many events in few bytes, so their number has its own limit. */
+export const MAX_BATCH_EVENTS = 500_000;

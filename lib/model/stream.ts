@@ -1,0 +1,51 @@
+import type { GameEvent } from './events';
+
+/**
+ * Events are stored in streams: one for each session, server and map, and one for marks that name none.
+ * A key is a letter for the kind, then the owner's id.
+ */
+export type StreamKey = string;
+
+const PREFIXES = { session: 's', server: 'v', map: 'm', global: 'g' } as const;
+export type StreamKind = keyof typeof PREFIXES;
+
+const KINDS = new Map(Object.entries(PREFIXES).map(([kind, prefix]) => [prefix as string, kind as StreamKind]));
+
+export const GLOBAL_STREAM: StreamKey = PREFIXES.global;
+
+export function sessionStream(session: string): StreamKey {
+  return PREFIXES.session + session;
+}
+
+export function serverStream(server: string): StreamKey {
+  return PREFIXES.server + server;
+}
+
+export function mapStream(map: string): StreamKey {
+  return PREFIXES.map + map;
+}
+
+export function kindOfStream(stream: StreamKey): StreamKind | undefined {
+  return KINDS.get(stream[0]);
+}
+
+export function ownerOfStream(stream: StreamKey): string {
+  return stream.slice(1);
+}
+
+export function streamOfEvent(event: GameEvent): StreamKey {
+  switch (event.type) {
+    case 'map':
+    case 'object':
+      return mapStream(event.map);
+    case 'server':
+    case 'tick':
+      return serverStream(event.server);
+    case 'gap':
+    case 'mark':
+      if (event.session !== undefined) return sessionStream(event.session);
+      return event.server === undefined ? GLOBAL_STREAM : serverStream(event.server);
+    default:
+      return sessionStream(event.session);
+  }
+}

@@ -1,0 +1,115 @@
+/**
+ * What still stands at a moment, out of all that a session or server sent before it. A reader that starts
+ * in the middle of a recording gets these rows first, and needs nothing older.
+ */
+import type { AoiEvent, EffectEvent, GameEvent } from '../model/events';
+import { appendEvent } from '../wire/event-rows';
+import { RowKind, Rows } from '../wire/rows';
+import { sortRows } from './order';
+
+/** An `end` brings back the speed before the one that it ends, so a few earlier ones are kept. */
+const MAX_SPEED_EFFECTS = 8;
+const MAX_TIMED_EFFECTS = 32;
+const MAX_SYNCED_IDS = 4096;
+
+/**
+ * Reduces the first `count` of the sorted `rows`. Kept are the last `pos`, `claim`, `tick`, `join`,
+ * `leave`, `server`, `view`, `march` and `map` effect; the effects that still hold, with their acks; and
+ * one `aoi` whose `enter` is everything that is being synced. Reducing the result with later rows gives
+ * the same as reducing all rows at once.
+ */
+export function standingRows(rows: Rows, count = rows.length): Rows {
+  const lastOfSlot = new Map<string | number, number>();
+  const effects = new HeldEffects();
+  const synced = new Set<string>();
+  let lastAoi: AoiEvent | undefined;
+
+  for (const kind of [RowKind.Pos, RowKind.Claim, RowKind.Tick]) {
+    let index = count - 1;
+    while (index >= 0 && rows.kind(index) !== kind) index--;
+    if (index >= 0) lastOfSlot.set(kind, index);
+  }
+  for (let index = 0; index < count; index++) {
+    const event = rows.event(index);
+    if (!event) continue;
+    const slot = slotOf(event);
+    if (slot) lastOfSlot.set(slot, index);
+    else if (event.type === 'effect') effects.add(event, index);
+    else if (event.type === 'ack') effects.acknowledge(event.id, index);
+    else if (event.type === 'aoi') {
+      lastAoi = event;
+      for (const id of event.exit ?? []) synced.delete(id);
+      for (const id of event.enter ?? []) if (synced.size < MAX_SYNCED_IDS) synced.add(id);
+    }
+  }
+  if (count === 0) return new Rows(0);
+
+  const kept = [...lastOfSlot.values(), ...effects.indexesAt(rows.time(count - 1))];
+  const standing = rows.pick(kept.sort((one, other) => one - other));
+  if (!lastAoi) return standing;
+  appendEvent(standing, { type: 'aoi', session: lastAoi.session, t: lastAoi.t, enter: [...synced] });
+  return sortRows(standing);
+}
+
+/** Of the events that share a slot, the last one holds. */
+function slotOf(event: GameEvent): string | undefined {
+  switch (event.type) {
+    case 'join':
+    case 'leave':
+    case 'server':
+    case 'view':
+    case 'march':
+      return event.type;
+    case 'effect':
+      return event.kind === 'map' ? 'map' : undefined;
+    default:
+      return undefined;
+  }
+}
+
+interface HeldEffect {
+  event: EffectEvent;
+  index: number;
+  ackIndex?: number;
+}
+
+class HeldEffects {
+  private speeds: HeldEffect[] = [];
+  private timed: HeldEffect[] = [];
+
+  add(event: EffectEvent, index: number): void {
+    if (event.kind === 'end') {
+      this.speeds = this.speeds.filter((held) => held.event.id !== event.effect);
+      this.timed = this.timed.filter((held) => held.event.id !== event.effect);
+    } else if (event.kind === 'speed') {
+      this.speeds = [...this.speeds, { event, index }].slice(-MAX_SPEED_EFFECTS);
+    } else if (endOf(event) > event.t) {
+      const stillHeld = this.timed.filter(
+        (held) => endOf(held.event) > event.t && !(event.kind === 'root' && held.event.kind === 'root'),
+      );
+      this.timed = [...stillHeld, { event, index }].slice(-MAX_TIMED_EFFECTS);
+    }
+  }
+
+  acknowledge(id: string, index: number): void {
+    for (const held of [...this.speeds, ...this.timed]) if (held.event.id === id) held.ackIndex ??= index;
+  }
+
+  indexesAt(t: number): Set<number> {
+    const held = [...this.speeds, ...this.timed.filter(({ event }) => endOf(event) > t)];
+    return new Set(held.flatMap(({ index, ackIndex }) => (ackIndex === undefined ? [index] : [index, ackIndex])));
+  }
+}
+
+function endOf(event: EffectEvent): number {
+  switch (event.kind) {
+    case 'free':
+      return event.t + (event.durationMs ?? Infinity);
+    case 'root':
+    case 'knockback':
+    case 'dash':
+      return event.t + (event.durationMs ?? 0);
+    default:
+      return event.t;
+  }
+}

@@ -1,0 +1,153 @@
+const textEncoder = new TextEncoder();
+const textDecoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+/** A varint of 53 bits takes eight bytes. */
+export const MAX_VARINT_BYTES = 8;
+
+/** Bytes that do not follow the compact encoding. */
+export class WireError extends Error {
+  override readonly name = 'WireError';
+}
+
+export class ByteWriter {
+  length = 0;
+  private bytes = new Uint8Array(4096);
+  private view = new DataView(this.bytes.buffer);
+
+  /** `byte`, `varint`, `signed` and `double` rely on this having made room for them. */
+  reserve(byteCount: number): void {
+    if (this.length + byteCount <= this.bytes.length) return;
+    const grown = new Uint8Array(Math.max(this.length + byteCount, this.bytes.length * 2));
+    grown.set(this.bytes);
+    this.bytes = grown;
+    this.view = new DataView(grown.buffer);
+  }
+
+  byte(value: number): void {
+    this.bytes[this.length++] = value;
+  }
+
+  /** Seven bits a byte, lowest first. Arithmetic, because bit operators stop at 32 bits. */
+  varint(value: number): void {
+    const { bytes } = this;
+    let at = this.length;
+    let rest = value;
+    while (rest > 0x7fffffff) {
+      const high = Math.floor(rest / 128);
+      bytes[at++] = (rest - high * 128) | 0x80;
+      rest = high;
+    }
+    let small = rest | 0;
+    while (small > 0x7f) {
+      bytes[at++] = small | 0x80;
+      small >>>= 7;
+    }
+    bytes[at++] = small;
+    this.length = at;
+  }
+
+  /** Zigzag: 0, -1, 1, -2 become 0, 1, 2, 3. */
+  signed(value: number): void {
+    this.varint(value < 0 ? -2 * value - 1 : 2 * value);
+  }
+
+  double(value: number): void {
+    this.view.setFloat64(this.length, value, true);
+    this.length += 8;
+  }
+
+  /** A length, then the bytes. */
+  block(bytes: Uint8Array): void {
+    this.reserve(MAX_VARINT_BYTES + bytes.length);
+    this.varint(bytes.length);
+    this.bytes.set(bytes, this.length);
+    this.length += bytes.length;
+  }
+
+  text(value: string): void {
+    if (!this.ascii(value)) this.block(textEncoder.encode(value));
+  }
+
+  /** A view of what was written, valid until the next write. */
+  written(): Uint8Array {
+    return this.bytes.subarray(0, this.length);
+  }
+
+  /** Most texts are short and ASCII, where a loop beats the call into the encoder. */
+  private ascii(value: string): boolean {
+    const start = this.length;
+    this.reserve(MAX_VARINT_BYTES + value.length);
+    this.varint(value.length);
+    for (let index = 0; index < value.length; index++) {
+      const code = value.charCodeAt(index);
+      if (code > 0x7f) {
+        this.length = start;
+        return false;
+      }
+      this.bytes[this.length++] = code;
+    }
+    return true;
+  }
+}
+
+const doubleBytes = new Uint8Array(8);
+const doubleView = new DataView(doubleBytes.buffer);
+
+export class ByteReader {
+  private offset = 0;
+
+  constructor(private readonly bytes: Uint8Array) {}
+
+  get remaining(): number {
+    return this.bytes.length - this.offset;
+  }
+
+  byte(): number {
+    if (this.offset >= this.bytes.length) throw this.truncated(1);
+    return this.bytes[this.offset++];
+  }
+
+  varint(): number {
+    let byte = this.byte();
+    if (byte < 0x80) return byte;
+    let value = byte & 0x7f;
+    for (let scale = 128; scale < 2 ** 56; scale *= 128) {
+      byte = this.byte();
+      value += (byte & 0x7f) * scale;
+      if (byte < 0x80) return value;
+    }
+    throw new WireError(`a number at byte ${this.offset} is longer than ${MAX_VARINT_BYTES} bytes`);
+  }
+
+  signed(): number {
+    const zigzag = this.varint();
+    // The lowest bit survives the conversion to 32 bits.
+    return zigzag & 1 ? -(zigzag + 1) / 2 : zigzag / 2;
+  }
+
+  double(): number {
+    if (this.remaining < 8) throw this.truncated(8);
+    for (let index = 0; index < 8; index++) doubleBytes[index] = this.bytes[this.offset++];
+    return doubleView.getFloat64(0, true);
+  }
+
+  block(): Uint8Array {
+    const length = this.varint();
+    if (length > this.remaining) throw this.truncated(length);
+    this.offset += length;
+    return this.bytes.subarray(this.offset - length, this.offset);
+  }
+
+  text(): string {
+    const bytes = this.block();
+    try {
+      return textDecoder.decode(bytes);
+    } catch {
+      throw new WireError(`the text that ends at byte ${this.offset} is not UTF-8`);
+    }
+  }
+
+  private truncated(expected: number): WireError {
+    return new WireError(`truncated at byte ${this.offset}: expected ${expected} more, found ${this.remaining}`);
+  }
+}

@@ -1,0 +1,143 @@
+import type { GameEvent } from '../model/events';
+
+/** The frequent events are numbers only. Every other event is a row of kind `Event`, with its JSON. */
+export const RowKind = { Event: 0, Pos: 1, Claim: 2, Tick: 3 } as const;
+export type RowKind = (typeof RowKind)[keyof typeof RowKind];
+
+/** Where each number stands within a row. */
+export const Field = {
+  Kind: 0,
+  T: 1,
+  Seq: 2,
+  Frame: 3,
+  Col: 4,
+  Row: 5,
+  Height: 6,
+  ClientFrame: 7,
+  ClientT: 8,
+  ExpectedCol: 9,
+  ExpectedRow: 10,
+  RttMs: 11,
+  /** Of a tick, which has no position. */
+  DurationMs: 4,
+} as const;
+export type Field = (typeof Field)[keyof typeof Field];
+
+export const ROW_STRIDE = 12;
+
+/**
+ * The events of one stream, as the wire, the store, diagnosis and the replay all share them.
+ *
+ * NaN means that a field is absent. So a `pos` or `claim` with a non-finite coordinate is a row of kind
+ * `Event`, and the numbers of a `Pos`, `Claim` or `Tick` row are always finite where present.
+ */
+export class Rows {
+  length = 0;
+  /** `ROW_STRIDE` numbers a row. Hot loops read this directly. */
+  values: Float64Array;
+  /** JSON by row: the whole event for kind `Event`, else the fields that have no column, such as `data`. */
+  readonly texts = new Map<number, string>();
+  private readonly parsed = new Map<number, object>();
+
+  constructor(capacity = 16) {
+    this.values = new Float64Array(capacity * ROW_STRIDE);
+  }
+
+  get(index: number, field: Field): number {
+    return this.values[index * ROW_STRIDE + field];
+  }
+
+  kind(index: number): RowKind {
+    return this.values[index * ROW_STRIDE] as RowKind;
+  }
+
+  time(index: number): number {
+    return this.values[index * ROW_STRIDE + Field.T];
+  }
+
+  /** The event of a row of kind `Event`; `undefined` for the other kinds. */
+  event(index: number): GameEvent | undefined {
+    return this.kind(index) === RowKind.Event ? (this.json(index) as GameEvent) : undefined;
+  }
+
+  /** A row's text, parsed once. */
+  json(index: number): Partial<GameEvent> | undefined {
+    const text = this.texts.get(index);
+    if (text === undefined) return undefined;
+    let value = this.parsed.get(index);
+    if (value === undefined) {
+      value = JSON.parse(text) as object;
+      this.parsed.set(index, value);
+    }
+    return value;
+  }
+
+  /** Adds a row with every other field absent, and returns its offset in `values`. */
+  add(kind: RowKind, t: number): number {
+    const offset = this.length * ROW_STRIDE;
+    if (offset === this.values.length) this.reserve(1);
+    this.length++;
+    const { values } = this;
+    values[offset] = kind;
+    values[offset + Field.T] = t;
+    for (let field = Field.Seq; field < ROW_STRIDE; field++) values[offset + field] = NaN;
+    return offset;
+  }
+
+  /** Makes room for `count` more rows. */
+  reserve(count: number): void {
+    const needed = (this.length + count) * ROW_STRIDE;
+    if (needed <= this.values.length) return;
+    const grown = new Float64Array(Math.max(needed, this.values.length * 2));
+    grown.set(this.values);
+    this.values = grown;
+  }
+
+  /** Copies the rows `from` up to, not including, `to`. */
+  append(source: Rows, from = 0, to = source.length): void {
+    if (to <= from) return;
+    this.reserve(to - from);
+    this.values.set(source.values.subarray(from * ROW_STRIDE, to * ROW_STRIDE), this.length * ROW_STRIDE);
+    if (source.texts.size > 0) {
+      for (let index = from; index < to; index++) this.copyText(source, index, this.length + index - from);
+    }
+    this.length += to - from;
+  }
+
+  /** New rows from the given indexes, in their order. */
+  pick(indexes: ArrayLike<number>): Rows {
+    const picked = new Rows(indexes.length);
+    for (let to = 0; to < indexes.length; to++) {
+      const from = indexes[to];
+      for (let field = 0; field < ROW_STRIDE; field++) {
+        picked.values[to * ROW_STRIDE + field] = this.values[from * ROW_STRIDE + field];
+      }
+      if (this.texts.size > 0) picked.copyText(this, from, to);
+    }
+    picked.length = indexes.length;
+    return picked;
+  }
+
+  filter(keep: (index: number) => boolean): Rows {
+    const indexes: number[] = [];
+    for (let index = 0; index < this.length; index++) if (keep(index)) indexes.push(index);
+    return this.pick(indexes);
+  }
+
+  /** Empties the rows and keeps their memory. */
+  clear(): void {
+    this.length = 0;
+    if (this.texts.size > 0) {
+      this.texts.clear();
+      this.parsed.clear();
+    }
+  }
+
+  private copyText(source: Rows, from: number, to: number): void {
+    const text = source.texts.get(from);
+    if (text === undefined) return;
+    this.texts.set(to, text);
+    const value = source.parsed.get(from);
+    if (value !== undefined) this.parsed.set(to, value);
+  }
+}

@@ -1,0 +1,135 @@
+/**
+ * A segment is the rows of one stream, column by column. Rows of one shape (kind, fields present, text
+ * or none) share their columns, so that each column is one smooth series. `docs/format.md` has the layout.
+ */
+import { MAX_BATCH_EVENTS } from '../model/limits';
+import { ByteReader, ByteWriter, MAX_VARINT_BYTES, WireError } from './bytes';
+import { readColumn, writeColumn } from './column';
+import { Field, ROW_STRIDE, Rows } from './rows';
+
+/** A shape has the kind in its lowest two bits, then a bit for each field from `Seq` on, then one for text. */
+const KIND_MASK = 0b11;
+const TEXT_BIT = 1 << ROW_STRIDE;
+
+const writer = new ByteWriter();
+const shapes: number[] = [];
+let shapeIndexes = new Int32Array(1024);
+let offsets = new Int32Array(1024);
+let column = new Float64Array(1024);
+
+function reserveScratch(count: number): void {
+  if (count <= offsets.length) return;
+  shapeIndexes = new Int32Array(count * 2);
+  offsets = new Int32Array(count * 2);
+  column = new Float64Array(count * 2);
+}
+
+/** Gathers into `offsets` where the rows of one shape stand, and gives their number. */
+function gatherShape(shapeIndex: number, count: number, firstOffset: number): number {
+  let found = 0;
+  for (let index = 0; index < count; index++) {
+    if (shapeIndexes[index] === shapeIndex) offsets[found++] = firstOffset + index * ROW_STRIDE;
+  }
+  return found;
+}
+
+function hasField(shape: number, field: number): boolean {
+  return field === Field.T || (shape & (1 << field)) !== 0;
+}
+
+function classifyRows({ values, length, texts }: Rows): void {
+  shapes.length = 0;
+  const hasTexts = texts.size > 0;
+  for (let index = 0; index < length; index++) {
+    const offset = index * ROW_STRIDE;
+    let shape = values[offset] | 0;
+    for (let field = Field.Seq; field < ROW_STRIDE; field++) {
+      if (!Number.isNaN(values[offset + field])) shape |= 1 << field;
+    }
+    if (hasTexts && texts.has(index)) shape |= TEXT_BIT;
+    let shapeIndex = 0;
+    while (shapeIndex < shapes.length && shapes[shapeIndex] !== shape) shapeIndex++;
+    shapes[shapeIndex] = shape;
+    shapeIndexes[index] = shapeIndex;
+  }
+}
+
+/** The result is a view that the next call overwrites; `slice` it to keep it. */
+export function encodeSegment(rows: Rows): Uint8Array {
+  const { values, length } = rows;
+  reserveScratch(length);
+  classifyRows(rows);
+  writer.length = 0;
+  writer.reserve((2 + shapes.length) * MAX_VARINT_BYTES + length * 2);
+  writer.varint(length);
+  writer.varint(shapes.length);
+  for (const shape of shapes) writer.varint(shape);
+  if (shapes.length > 1) for (let index = 0; index < length; index++) writer.varint(shapeIndexes[index]);
+
+  for (let shapeIndex = 0; shapeIndex < shapes.length; shapeIndex++) {
+    const shape = shapes[shapeIndex];
+    const count = gatherShape(shapeIndex, length, 0);
+    for (let field = Field.T; field < ROW_STRIDE; field++) {
+      if (!hasField(shape, field)) continue;
+      for (let index = 0; index < count; index++) column[index] = values[offsets[index] + field];
+      writeColumn(writer, column, count);
+    }
+    if (!(shape & TEXT_BIT)) continue;
+    for (let index = 0; index < count; index++) writer.text(rows.texts.get(offsets[index] / ROW_STRIDE) as string);
+  }
+  return writer.written();
+}
+
+/** How many rows a segment holds, without decoding it. */
+export function countOfSegment(segment: Uint8Array): number {
+  return new ByteReader(segment).varint();
+}
+
+/** No stream has a use for more: four kinds, with each subset of their optional fields. */
+const MAX_SHAPES = 512;
+
+function readShapes(reader: ByteReader, length: number): void {
+  const shapeCount = reader.varint();
+  if (shapeCount > Math.min(length, MAX_SHAPES) || (shapeCount === 0 && length > 0)) {
+    throw new WireError(`found ${shapeCount} shapes for ${length} rows`);
+  }
+  shapes.length = 0;
+  for (let index = 0; index < shapeCount; index++) {
+    const shape = reader.varint();
+    if (shape >= TEXT_BIT * 2) throw new WireError(`expected a shape below ${TEXT_BIT * 2}, found ${shape}`);
+    shapes.push(shape);
+  }
+  for (let index = 0; index < length; index++) {
+    const shapeIndex = shapeCount > 1 ? reader.varint() : 0;
+    if (shapeIndex >= shapeCount) throw new WireError(`row ${index + 1} has shape ${shapeIndex} of ${shapeCount}`);
+    shapeIndexes[index] = shapeIndex;
+  }
+}
+
+/** Appends a segment's rows to `rows`. After a `WireError`, `rows` must be cleared or dropped. */
+export function decodeSegment(segment: Uint8Array, rows = new Rows(0)): Rows {
+  const reader = new ByteReader(segment);
+  const length = reader.varint();
+  if (length > MAX_BATCH_EVENTS) throw new WireError(`expected at most ${MAX_BATCH_EVENTS} rows, found ${length}`);
+  reserveScratch(length);
+  readShapes(reader, length);
+  rows.reserve(length);
+  const { values } = rows;
+  const firstOffset = rows.length * ROW_STRIDE;
+  values.fill(NaN, firstOffset, firstOffset + length * ROW_STRIDE);
+
+  for (let shapeIndex = 0; shapeIndex < shapes.length; shapeIndex++) {
+    const shape = shapes[shapeIndex];
+    const count = gatherShape(shapeIndex, length, firstOffset);
+    if (count === 0) throw new WireError(`no row has shape ${shapeIndex}`);
+    for (let index = 0; index < count; index++) values[offsets[index]] = shape & KIND_MASK;
+    for (let field = Field.T; field < ROW_STRIDE; field++) {
+      if (hasField(shape, field)) readColumn(reader, values, offsets, field, count);
+    }
+    if (!(shape & TEXT_BIT)) continue;
+    for (let index = 0; index < count; index++) rows.texts.set(offsets[index] / ROW_STRIDE, reader.text());
+  }
+  if (reader.remaining > 0) throw new WireError(`found ${reader.remaining} bytes after a segment's last column`);
+  rows.length += length;
+  return rows;
+}
