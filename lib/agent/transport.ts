@@ -1,0 +1,48 @@
+import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpsRequest } from 'node:https';
+import { COMPACT_CONTENT_TYPE } from '../wire/batch';
+
+export interface TransportRequest {
+  /** A batch in the compact encoding. */
+  body: Uint8Array;
+  idempotencyKey: string;
+  signal: AbortSignal;
+}
+
+export interface TransportResponse {
+  status: number;
+  /** The `Retry-After` header. */
+  retryAfter?: string;
+  body?: string;
+}
+
+/** Sends one batch once. It rejects when no answer came; retries are not its job. */
+export type Transport = (request: TransportRequest) => Promise<TransportResponse>;
+
+const MAX_RESPONSE_LENGTH = 4 * 1024 * 1024;
+
+/** On `node:http`, because the first call of `fetch` loads enough code to stall a frame. */
+export function httpTransport(url: string, token: string | undefined): Transport {
+  return ({ body, idempotencyKey, signal }) =>
+    new Promise((resolve, reject) => {
+      const target = new URL('api/v1/events', url.endsWith('/') ? url : `${url}/`);
+      const headers = {
+        'Content-Type': COMPACT_CONTENT_TYPE,
+        'Content-Length': body.length,
+        'Idempotency-Key': idempotencyKey,
+        ...(token && { Authorization: `Bearer ${token}` }),
+      };
+      const send = target.protocol === 'https:' ? httpsRequest : httpRequest;
+      send(target, { method: 'POST', headers, signal }, (response) => readResponse(response).then(resolve, reject))
+        .on('error', reject)
+        .end(body);
+    });
+}
+
+async function readResponse(response: IncomingMessage): Promise<TransportResponse> {
+  let body = '';
+  for await (const piece of response.setEncoding('utf8')) {
+    if (body.length < MAX_RESPONSE_LENGTH) body += piece;
+  }
+  return { status: response.statusCode ?? 0, retryAfter: response.headers['retry-after'], body };
+}
