@@ -6,6 +6,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     exclude: ['test/real/**'],
+    globalSetup: ['test/support/global-setup.ts'],
     // Generous, because these only catch a hang: no test measures speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,

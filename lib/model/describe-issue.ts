@@ -14,6 +14,7 @@ const TYPE_NAMES: Record<string, string> = {
 
 /** Turns a validation issue into a sentence that names the field, what it must be, and what it was. */
 export function describeIssue(issue: z.core.$ZodIssue, input: unknown): string {
+  if (issue.code === 'unrecognized_keys') return `"${[...issue.path, issue.keys[0]].join('.')}" is not a known field`;
   if (issue.path.length === 0) return issue.message;
   const field = `"${issue.path.join('.')}"`;
   const found = issue.path.reduce<unknown>(

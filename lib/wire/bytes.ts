@@ -11,8 +11,13 @@ export class WireError extends Error {
 
 export class ByteWriter {
   length = 0;
-  private bytes = new Uint8Array(4096);
-  private view = new DataView(this.bytes.buffer);
+  private bytes: Uint8Array<ArrayBuffer>;
+  private view: DataView;
+
+  constructor(capacity = 4096) {
+    this.bytes = new Uint8Array(capacity);
+    this.view = new DataView(this.bytes.buffer);
+  }
 
   /** `byte`, `varint`, `signed` and `double` rely on this having made room for them. */
   reserve(byteCount: number): void {
@@ -69,7 +74,7 @@ export class ByteWriter {
   }
 
   /** A view of what was written, valid until the next write. */
-  written(): Uint8Array {
+  written(): Uint8Array<ArrayBuffer> {
     return this.bytes.subarray(0, this.length);
   }
 

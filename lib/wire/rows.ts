@@ -104,6 +104,14 @@ export class Rows {
     this.length += to - from;
   }
 
+  /** The rows `from` up to, not including, `to`. When that is all of them, they are not copied. */
+  slice(from: number, to: number): Rows {
+    if (from === 0 && to === this.length) return this;
+    const part = new Rows(Math.max(0, to - from));
+    part.append(this, from, to);
+    return part;
+  }
+
   /** New rows from the given indexes, in their order. */
   pick(indexes: ArrayLike<number>): Rows {
     const picked = new Rows(indexes.length);

@@ -1,0 +1,1 @@
+export type AccessStores = Record<never, never>;

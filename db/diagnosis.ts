@@ -1,0 +1,1 @@
+export type DiagnosisStores = Record<never, never>;

@@ -1,0 +1,1 @@
+export type ImportStores = Record<never, never>;

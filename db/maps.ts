@@ -1,0 +1,1 @@
+export type MapStores = Record<never, never>;

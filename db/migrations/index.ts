@@ -1,0 +1,20 @@
+import { recording } from './001-recording';
+import { diagnosis } from './002-diagnosis';
+import { maps } from './003-maps';
+import { workbench } from './004-workbench';
+import { operations } from './005-operations';
+import { access } from './006-access';
+import { review } from './007-review';
+import { imports } from './008-imports';
+
+/** A store's version is the number of these that it has had. A released one never changes; add the next. */
+export const MIGRATIONS: readonly string[] = [
+  recording,
+  diagnosis,
+  maps,
+  workbench,
+  operations,
+  access,
+  review,
+  imports,
+];

@@ -1,0 +1,1 @@
+export type OperationsStores = Record<never, never>;

@@ -1,0 +1,1 @@
+export type ReviewStores = Record<never, never>;

@@ -1,0 +1,40 @@
+import type { JoinEvent } from '@/lib/model/events';
+import type { Page, TimeRange } from '@/lib/model/page';
+import type { SessionQuery } from '@/lib/model/session';
+
+/** Merges into what is stored, so updates may repeat or come in any order. */
+export interface SessionUpdate extends TimeRange {
+  id: string;
+  /** Of several, the earliest counts. */
+  join?: JoinEvent;
+  hasLeft: boolean;
+  /** The maps that its `map` effects name. */
+  maps: string[];
+}
+
+export interface StoredSession extends TimeRange {
+  id: string;
+  join: JoinEvent | null;
+  hasLeft: boolean;
+  /** Those in chunks, which hold the batches up to `sealedThrough`. */
+  corrections: number;
+  sealedThrough: number;
+}
+
+/** Which of the sessions that have not left count as live. */
+export interface LiveSessions {
+  /** On these servers, those that began or had an event after `since`. */
+  servers: { server: string; since: number }[];
+  /** Those whose `join` has not come. */
+  ids: string[];
+}
+
+export interface SessionStore {
+  update(updates: SessionUpdate[]): Promise<void>;
+  /** Those of `ids` that exist. */
+  get(ids: string[]): Promise<StoredSession[]>;
+  /** Newest first. `map` also matches a map that the session moved to. */
+  list(query: SessionQuery, live: LiveSessions): Promise<Page<StoredSession>>;
+  /** Sessions of motion `steps` that had begun by the range's end and had not left before its start. */
+  standingStill(range: TimeRange, place: { server?: string; map?: string }): Promise<string[]>;
+}

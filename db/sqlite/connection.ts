@@ -1,0 +1,113 @@
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import { LRUCache } from 'lru-cache';
+import { UserError } from '@/lib/model/errors';
+import { MIGRATIONS } from '../migrations';
+import { explainSqliteError } from './errors';
+
+export const STORE_FILE = 'isotrace.db';
+
+/** "ISOT", in the file's header, so that another program's database is never migrated. */
+const APPLICATION_ID = 0x49534f54;
+
+/** One open database. Statements are prepared once; values are always bound, never spliced into SQL. */
+export class Connection {
+  private readonly statements = new LRUCache<string, Database.Statement>({ max: 500 });
+
+  constructor(readonly database: Database.Database) {}
+
+  all<Row>(sql: string, ...values: unknown[]): Row[] {
+    return this.prepare(sql).all(...values) as Row[];
+  }
+
+  get<Row>(sql: string, ...values: unknown[]): Row | undefined {
+    return this.prepare(sql).get(...values) as Row | undefined;
+  }
+
+  /** The first column of each row. */
+  column<Value>(sql: string, ...values: unknown[]): Value[] {
+    return this.all<Record<string, Value>>(sql, ...values).map((row) => Object.values(row)[0]);
+  }
+
+  run(sql: string, ...values: unknown[]): Database.RunResult {
+    try {
+      return this.prepare(sql).run(...values);
+    } catch (error) {
+      throw explainSqliteError(error, this.database.name);
+    }
+  }
+
+  /** All or nothing, and on disk when it returns. A transaction within another is part of that one. */
+  transaction<Result>(write: () => Result): Result {
+    if (this.database.inTransaction) return write();
+    this.run('BEGIN IMMEDIATE');
+    try {
+      const result = write();
+      this.run('COMMIT');
+      return result;
+    } catch (error) {
+      // A full disk may have rolled back already.
+      if (this.database.inTransaction) this.run('ROLLBACK');
+      throw explainSqliteError(error, this.database.name);
+    }
+  }
+
+  close(): void {
+    this.database.close();
+  }
+
+  private prepare(sql: string): Database.Statement {
+    let statement = this.statements.get(sql);
+    if (!statement) {
+      statement = this.database.prepare(sql);
+      this.statements.set(sql, statement);
+    }
+    return statement;
+  }
+}
+
+export function openConnection(dataDir: string): Connection {
+  const path = join(dataDir, STORE_FILE);
+  let database: Database.Database | undefined;
+  try {
+    database = new Database(path);
+    const version = checkedVersion(database);
+    // Takes effect only before the first table.
+    if (version === 0) database.pragma('auto_vacuum = INCREMENTAL');
+    database.pragma('journal_mode = WAL');
+    // Under WAL the default, NORMAL, can lose acknowledged writes in a power cut.
+    database.pragma('synchronous = FULL');
+    database.pragma('foreign_keys = ON');
+    database.pragma('journal_size_limit = 16777216');
+    const connection = new Connection(database);
+    if (version < MIGRATIONS.length) migrate(connection, version);
+    return connection;
+  } catch (error) {
+    database?.close();
+    throw explainSqliteError(error, path);
+  }
+}
+
+function checkedVersion(database: Database.Database): number {
+  const version = database.pragma('user_version', { simple: true }) as number;
+  const isEmpty = database.prepare('SELECT 1 FROM sqlite_schema').get() === undefined;
+  if (version > MIGRATIONS.length) {
+    throw new UserError(
+      'unsupported',
+      `${database.name} was written by a newer Isotrace (store version ${version}; this one reads up to ${MIGRATIONS.length}). Upgrade Isotrace. The store was not changed.`,
+    );
+  }
+  if (!isEmpty && database.pragma('application_id', { simple: true }) !== APPLICATION_ID) {
+    throw new UserError('bad-input', `${database.name} is not an Isotrace store. Choose another folder with --data.`);
+  }
+  return version;
+}
+
+function migrate(connection: Connection, fromVersion: number): void {
+  const { database } = connection;
+  connection.transaction(() => {
+    for (const migration of MIGRATIONS.slice(fromVersion)) database.exec(migration);
+    database.pragma(`application_id = ${APPLICATION_ID}`);
+    database.pragma(`user_version = ${MIGRATIONS.length}`);
+  });
+}

@@ -1,0 +1,51 @@
+import { TIME_OF_UNTIMED } from '@/lib/wire/event-rows';
+import { exactJson } from '@/lib/wire/exact-json';
+import type { Landmark, LandmarkStore } from '../landmarks';
+import type { Connection } from './connection';
+import { Conditions, DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from './query';
+
+/** Unknown fields are kept as they came, so one that shares a column's name may be of any type. */
+function textField(event: object, name: string): string | null {
+  const value = (event as Record<string, unknown>)[name];
+  return typeof value === 'string' ? value : null;
+}
+
+export function insertLandmark(connection: Connection, event: Landmark, receivedAt: number): void {
+  const t = event.t ?? TIME_OF_UNTIMED;
+  connection.run(
+    `INSERT INTO landmarks (type, received_at, t, end_t, server, map, session, player, event)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[event.type, receivedAt, t, event.type === 'gap' ? event.end : t],
+    ...['server', 'map', 'session', 'player'].map((name) => textField(event, name)),
+    exactJson(event),
+  );
+}
+
+export function sqliteLandmarks(connection: Connection): LandmarkStore {
+  return {
+    async list(query) {
+      const { limit = DEFAULT_PAGE_SIZE } = query;
+      const [beyond, order] = query.newestFirst ? ['<', 'DESC'] : ['>', 'ASC'];
+      const where = new Conditions()
+        .add('type = ?', query.type)
+        .add('server = ?', query.server)
+        .add('map = ?', query.map)
+        .add('session = ?', query.session)
+        .add('player = ?', query.player)
+        .add(query.type === 'gap' ? 'end_t >= ?' : 't >= ?', query.start)
+        .add('t <= ?', query.end)
+        .add(`(t, id) ${beyond} (?, ?)`, ...keyFromCursor(query.cursor, 2));
+      const rows = connection.all<{ id: number; t: number; event: string }>(
+        `SELECT id, t, event FROM landmarks WHERE ${where.sql} ORDER BY t ${order}, id ${order} LIMIT ?`,
+        ...where.values,
+        limit + 1,
+      );
+      return pageOfRows(
+        rows,
+        limit,
+        (row) => [row.t, row.id],
+        (row) => JSON.parse(row.event),
+      );
+    },
+  };
+}

@@ -1,0 +1,6 @@
+import type { MapStores } from '../maps';
+import type { Connection } from './connection';
+
+export function sqliteMapStores(_connection: Connection): MapStores {
+  return {};
+}

@@ -1,0 +1,34 @@
+import type { Store } from '../store';
+import { sqliteAccessStores } from './access';
+import { sqliteChunks } from './chunks';
+import { openConnection } from './connection';
+import { sqliteDiagnosisStores } from './diagnosis';
+import { sqliteImportStores } from './imports';
+import { sqliteJournal } from './journal';
+import { sqliteLandmarks } from './landmarks';
+import { sqliteMapStores } from './maps';
+import { sqliteOperationsStores } from './operations';
+import { sqlitePins } from './pins';
+import { sqliteReviewStores } from './review';
+import { sqliteSessions } from './sessions';
+import { sqliteWorkbenchStores } from './workbench';
+
+/** The caller must hold the folder's lock. */
+export function openSqliteStore(dataDir: string): Store {
+  const connection = openConnection(dataDir);
+  return {
+    journal: sqliteJournal(connection),
+    chunks: sqliteChunks(connection),
+    sessions: sqliteSessions(connection),
+    landmarks: sqliteLandmarks(connection),
+    pins: sqlitePins(connection),
+    ...sqliteDiagnosisStores(connection),
+    ...sqliteMapStores(connection),
+    ...sqliteWorkbenchStores(connection),
+    ...sqliteOperationsStores(connection),
+    ...sqliteAccessStores(connection),
+    ...sqliteReviewStores(connection),
+    ...sqliteImportStores(connection),
+    close: async () => connection.close(),
+  };
+}

@@ -1,0 +1,115 @@
+import { sessionStream } from '@/lib/model/stream';
+import { exactJson } from '@/lib/wire/exact-json';
+import type { SessionStore, SessionUpdate, StoredSession } from '../sessions';
+import type { Connection } from './connection';
+import { Conditions, DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from './query';
+
+interface SessionRow {
+  id: string;
+  start_t: number;
+  end_t: number;
+  has_left: number;
+  join_event: string | null;
+  corrections: number | null;
+  sealed_through: number | null;
+}
+
+const SELECT_SESSIONS = `
+  SELECT sessions.id, start_t, end_t, has_left, join_event, corrections, sealed_through
+  FROM sessions LEFT JOIN streams ON streams.key = '${sessionStream('')}' || sessions.id`;
+
+const IS_LIVE = `sessions.rowid IN (
+  SELECT open.rowid FROM json_each(?) AS heard
+  CROSS JOIN sessions AS open ON open.server = heard.value ->> 'server' AND open.has_left = 0
+  WHERE open.end_t > heard.value ->> 'since' OR open.start_t >= heard.value ->> 'since'
+  UNION ALL
+  SELECT rowid FROM sessions WHERE id IN (SELECT value FROM json_each(?)) AND has_left = 0)`;
+
+const ON_MAP = 'EXISTS (SELECT 1 FROM session_maps WHERE session = sessions.id AND map = ?)';
+
+/** SQLite's own case folding knows only ASCII. */
+function fold(text: string): string {
+  return text.normalize('NFKC').toLowerCase();
+}
+
+function sessionOfRow(row: SessionRow): StoredSession {
+  return {
+    id: row.id,
+    start: row.start_t,
+    end: row.end_t,
+    hasLeft: row.has_left === 1,
+    join: JSON.parse(row.join_event ?? 'null'),
+    corrections: row.corrections ?? 0,
+    sealedThrough: row.sealed_through ?? 0,
+  };
+}
+
+export function updateSession(connection: Connection, { id, start, end, hasLeft, join, maps }: SessionUpdate): void {
+  connection.run(
+    `INSERT INTO sessions (id, start_t, end_t, has_left, search_text) VALUES (?, ?, ?, ?, ?)
+     ON CONFLICT (id) DO UPDATE SET end_t = max(end_t, excluded.end_t)`,
+    ...[id, start, end, Number(hasLeft), fold(id)],
+  );
+  // Apart from the above, because naming an indexed column rewrites its indexes even if nothing changes.
+  connection.run('UPDATE sessions SET start_t = ? WHERE id = ? AND start_t > ?', start, id, start);
+  if (hasLeft) connection.run('UPDATE sessions SET has_left = 1 WHERE id = ?', id);
+  if (join) {
+    const searchText = fold([id, join.player, join.name ?? ''].join('\n'));
+    connection.run(
+      `UPDATE sessions SET join_t = ?, player = ?, server = ?, role = ?, motion = ?, search_text = ?, join_event = ?
+       WHERE id = ? AND (join_t IS NULL OR join_t > ?)`,
+      ...[join.t, join.player, join.server, join.role ?? 'player', join.motion ?? null, searchText, exactJson(join)],
+      ...[id, join.t],
+    );
+  }
+  for (const map of join ? [join.map, ...maps] : maps) {
+    connection.run('INSERT OR IGNORE INTO session_maps (session, map) VALUES (?, ?)', id, map);
+  }
+}
+
+export function sqliteSessions(connection: Connection): SessionStore {
+  return {
+    async update(updates) {
+      connection.transaction(() => {
+        for (const update of updates) updateSession(connection, update);
+      });
+    },
+
+    async get(ids) {
+      const sql = `${SELECT_SESSIONS} WHERE sessions.id IN (SELECT value FROM json_each(?))`;
+      return connection.all<SessionRow>(sql, JSON.stringify(ids)).map(sessionOfRow);
+    },
+
+    async list(query, live) {
+      const { limit = DEFAULT_PAGE_SIZE } = query;
+      const where = new Conditions()
+        .add('instr(search_text, ?)', query.search && fold(query.search.trim()))
+        .add('sessions.id = ?', query.session)
+        .add('player = ?', query.player)
+        .add('server = ?', query.server)
+        .add('role = ?', query.role)
+        .add(ON_MAP, query.map)
+        .add('end_t >= ?', query.start)
+        .add('start_t <= ?', query.end)
+        .add('(start_t, sessions.id) < (?, ?)', ...keyFromCursor(query.cursor, 2));
+      if (query.live !== undefined) {
+        where.add(query.live ? IS_LIVE : `NOT ${IS_LIVE}`, JSON.stringify(live.servers), JSON.stringify(live.ids));
+      }
+      const rows = connection.all<SessionRow>(
+        `${SELECT_SESSIONS} WHERE ${where.sql} ORDER BY start_t DESC, sessions.id DESC LIMIT ?`,
+        ...where.values,
+        limit + 1,
+      );
+      return pageOfRows(rows, limit, (row) => [row.start_t, row.id], sessionOfRow);
+    },
+
+    async standingStill({ start, end }, { server, map }) {
+      const where = new Conditions().add('start_t <= ?', end).add('server = ?', server).add(ON_MAP, map);
+      const select = `SELECT id FROM sessions INDEXED BY stepping_sessions WHERE motion = 'steps' AND ${where.sql}`;
+      return connection.column(
+        `${select} AND has_left = 0 UNION ALL ${select} AND has_left = 1 AND end_t >= ?`,
+        ...[...where.values, ...where.values, start],
+      );
+    },
+  };
+}

@@ -1,0 +1,7 @@
+import type { Core } from '../engine/core';
+
+export type AccessServices = Record<never, never>;
+
+export async function createAccessServices(_core: Core): Promise<AccessServices> {
+  return {};
+}

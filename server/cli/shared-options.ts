@@ -1,0 +1,13 @@
+import type { Command } from 'commander';
+import { CONFIG_FILE, DEFAULT_DATA_DIR } from '../settings';
+
+/** Gives every command `--data` and `--config`. They arrive with its own options, for `loadSettings`. */
+export function addSharedOptions(command: Command): void {
+  if (command.commands.length > 0) {
+    for (const subcommand of command.commands) addSharedOptions(subcommand);
+    return;
+  }
+  command
+    .option('--data <dir>', `the data folder (default: ./${DEFAULT_DATA_DIR})`)
+    .option('--config <file>', `the config file (default: ${CONFIG_FILE} in the data folder)`);
+}

@@ -1,0 +1,51 @@
+import type { Logger } from 'pino';
+import type { Store } from '@/db/store';
+import type { IngestResult } from '@/lib/model/events';
+import type { Recording } from '../recording/recording';
+import type { StreamSummary } from '../recording/stream-summary';
+import type { Servers } from '../sessions/servers';
+import type { Sessions } from '../sessions/sessions';
+import type { Settings } from '../settings';
+import type { Jobs } from './jobs';
+import type { Signal } from './signal';
+
+export interface StoredBatch {
+  /** `agent` is anything that came over HTTP. `journal` is a batch read back after a crash. */
+  source: 'agent' | 'import' | 'journal';
+  receivedAt: number;
+  streams: StreamSummary[];
+  /** The answer that its sender got. A batch from the journal has none. */
+  result?: IngestResult;
+}
+
+export interface CoreSignals {
+  /**
+   * A batch is on disk and can be read. This is the hot path: note what changed, and do the work in a job.
+   * At start it fires again for whatever the journal still holds.
+   */
+  batch: Signal<StoredBatch>;
+  /** The batches so far will not be read back after a crash any more, so save what must outlive one. */
+  beforeTrim: Signal;
+  /** Sessions are being deleted, by retention or on a player's request. Delete what was derived from them. */
+  sessionsRemoved: Signal<{ sessions: string[]; reason: 'expired' | 'erased' }>;
+  /** Jobs have stopped, and the store is still open. */
+  closing: Signal;
+}
+
+/** What every part of the engine is built on. */
+export interface Core {
+  settings: Settings;
+  store: Store;
+  recording: Recording;
+  sessions: Sessions;
+  servers: Servers;
+  signals: CoreSignals;
+  jobs: Jobs;
+  log: Logger;
+  /** This process serves the folder. Otherwise it is a command, which runs no jobs and soon exits. */
+  isServing: boolean;
+  /** The collector's wall clock, for receipt times. Findings never depend on it. */
+  now(): number;
+  /** Tells the HTTP thread that something changed, so that it can push to viewers. */
+  notify(topic: string, payload?: unknown): void;
+}

@@ -1,0 +1,49 @@
+import type { Logger } from 'pino';
+import { UserError } from '@/lib/model/errors';
+
+/** The engine's background work. A job never overlaps itself, and a failure is logged and tried again. */
+export class Jobs {
+  isStopping = false;
+  private readonly starters: (() => void)[] = [];
+  private readonly timers = new Set<NodeJS.Timeout>();
+  private readonly running = new Set<Promise<void>>();
+
+  constructor(private readonly log: Logger) {}
+
+  /** Runs `work` again `pauseMs` after each run ends. Long work should yield often, and watch `isStopping`. */
+  every(pauseMs: number, name: string, work: () => unknown): void {
+    const schedule = (): void => {
+      if (this.isStopping) return;
+      const timer = setTimeout(() => {
+        this.timers.delete(timer);
+        const run = this.attempt(name, work).then(() => {
+          this.running.delete(run);
+          schedule();
+        });
+        this.running.add(run);
+      }, pauseMs).unref();
+      this.timers.add(timer);
+    };
+    this.starters.push(schedule);
+  }
+
+  start(): void {
+    for (const start of this.starters.splice(0)) start();
+  }
+
+  async stop(): Promise<void> {
+    this.isStopping = true;
+    for (const timer of this.timers) clearTimeout(timer);
+    await Promise.all(this.running);
+  }
+
+  /** Runs `work` once, and logs a failure instead of throwing it. */
+  async attempt(name: string, work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      if (error instanceof UserError) this.log.error(`${name} failed: ${error.message}`);
+      else this.log.error({ err: error }, `${name} failed`);
+    }
+  }
+}

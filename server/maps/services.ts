@@ -1,0 +1,7 @@
+import type { Core } from '../engine/core';
+
+export type MapServices = Record<never, never>;
+
+export async function createMapServices(_core: Core): Promise<MapServices> {
+  return {};
+}

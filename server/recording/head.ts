@@ -1,0 +1,106 @@
+import { emptyBox, type GridBox, mergeBox } from '@/lib/geometry/box';
+import type { StreamKey } from '@/lib/model/stream';
+import { ByteReader, ByteWriter } from '@/lib/wire/bytes';
+import type { Rows } from '@/lib/wire/rows';
+import { decodeSegment } from '@/lib/wire/segment';
+import type { StreamSummary } from './stream-summary';
+
+/** Bounds the memory that decoding one run takes. */
+const MAX_RUN_EVENTS = 32_768;
+
+/** One stream's segments from consecutive batches, still encoded: a tenth of their decoded size. */
+export class Run {
+  lastBatch: number;
+  receivedAt = 0;
+  start = Infinity;
+  end = -Infinity;
+  eventCount = 0;
+  corrections = 0;
+  readonly box: GridBox = emptyBox();
+  /** It is being sealed, so later segments go to a new run. */
+  isFrozen = false;
+  private readonly segments = new ByteWriter(256);
+
+  constructor(readonly firstBatch: number) {
+    this.lastBatch = firstBatch;
+  }
+
+  get byteLength(): number {
+    return this.segments.length;
+  }
+
+  add(summary: StreamSummary, batch: number, receivedAt: number): void {
+    this.segments.block(summary.segment);
+    this.lastBatch = batch;
+    this.receivedAt = receivedAt;
+    this.start = Math.min(this.start, summary.start);
+    this.end = Math.max(this.end, summary.end);
+    this.eventCount += summary.eventCount;
+    this.corrections += summary.corrections;
+    mergeBox(this.box, summary.box);
+  }
+
+  /** Appends its rows in order of arrival. */
+  decodeInto(rows: Rows): Rows {
+    rows.reserve(this.eventCount);
+    const reader = new ByteReader(this.segments.written());
+    while (reader.remaining > 0) decodeSegment(reader.block(), rows);
+    return rows;
+  }
+}
+
+const NO_RUNS: readonly Run[] = [];
+
+/** The journal in memory, by stream: everything that is acknowledged and not yet in a chunk. */
+export class Head {
+  byteLength = 0;
+  /** A run has reached its size, so the head is worth sealing early. */
+  hasFullRun = false;
+  private readonly runsByStream = new Map<StreamKey, readonly Run[]>();
+
+  /** The last batch whose listeners have all been told of it. */
+  announcedBatch: number;
+
+  constructor(public lastBatch: number) {
+    this.announcedBatch = lastBatch;
+  }
+
+  get streamCount(): number {
+    return this.runsByStream.size;
+  }
+
+  streams(): StreamKey[] {
+    return [...this.runsByStream.keys()];
+  }
+
+  /** Oldest first. The list is never changed afterwards, so a reader may hold it across a seal. */
+  runsOf(stream: StreamKey): readonly Run[] {
+    return this.runsByStream.get(stream) ?? NO_RUNS;
+  }
+
+  add(summary: StreamSummary, batch: number, receivedAt: number): void {
+    const runs = this.runsOf(summary.stream);
+    let run = runs.at(-1);
+    // A batch may name a stream twice, and must not be split, since sealing goes by whole batches.
+    if (!run || run.isFrozen || (run.eventCount >= MAX_RUN_EVENTS && run.lastBatch !== batch)) {
+      run = new Run(batch);
+      this.runsByStream.set(summary.stream, [...runs, run]);
+    }
+    this.byteLength -= run.byteLength;
+    run.add(summary, batch, receivedAt);
+    this.byteLength += run.byteLength;
+    this.hasFullRun ||= run.eventCount >= MAX_RUN_EVENTS;
+  }
+
+  remove(stream: StreamKey, run: Run): void {
+    const runs = this.runsOf(stream);
+    if (!runs.includes(run)) return;
+    if (runs.length === 1) this.runsByStream.delete(stream);
+    else
+      this.runsByStream.set(
+        stream,
+        runs.filter((other) => other !== run),
+      );
+    this.byteLength -= run.byteLength;
+  }
+}

@@ -1,0 +1,181 @@
+import type { Logger } from 'pino';
+import type { Chunk } from '@/db/chunks';
+import type { Store } from '@/db/store';
+import { boxesOverlap, type GridBox } from '@/lib/geometry/box';
+import { ALL_TIME, type TimeRange } from '@/lib/model/page';
+import { kindOfStream, ownerOfStream, type StreamKey } from '@/lib/model/stream';
+import { indexAfter, indexAtOrAfter, rangesOverlap, sortRows } from '@/lib/track/order';
+import { standingRows } from '@/lib/track/standing';
+import { RowKind, Rows } from '@/lib/wire/rows';
+import { decodeChunk, findChunkDamage } from './chunk-codec';
+import type { Head, Run } from './head';
+
+export interface Excerpt {
+  /** In the contract's order. */
+  rows: Rows;
+  /** Stretches whose chunk is damaged and was skipped. Treat each as a gap. */
+  damaged: TimeRange[];
+}
+
+export interface PlaceQuery extends TimeRange {
+  box?: GridBox;
+  server?: string;
+  map?: string;
+}
+
+/** How many events one page of `page` aims at. */
+const PAGE_EVENTS = 32_768;
+const PAGE_CHUNKS = 256;
+/** A sample further past a range's end than this would not be drawn as a walk anyway. */
+const LOOK_AHEAD_MS = 10_000;
+
+/** Reads streams as they are now: sealed chunks and the unsealed head together. */
+export class Recording {
+  /** How often a damaged chunk was met. */
+  damagedReads = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly head: Head,
+    private readonly log: Logger,
+  ) {}
+
+  /** Exactly the events within the range. */
+  async within(stream: StreamKey, range: TimeRange): Promise<Excerpt> {
+    const { rows, damaged } = await this.load(stream, range, this.head.runsOf(stream));
+    return { rows: rows.slice(indexAtOrAfter(rows, range.start), indexAfter(rows, range.end)), damaged };
+  }
+
+  /**
+   * What still stood when the range began (see `standingRows`), then the events within it.
+   * With `beyondEnd`, the next `pos` and `claim` follow, so that a track can be drawn to the very end.
+   */
+  async withState(stream: StreamKey, range: TimeRange, options: { beyondEnd?: boolean } = {}): Promise<Excerpt> {
+    const loadEnd = options.beyondEnd ? range.end + LOOK_AHEAD_MS : range.end;
+    const { rows, damaged } = await this.loadFromKeyframe(stream, range.start, loadEnd, this.head.runsOf(stream));
+    const from = indexAtOrAfter(rows, range.start);
+    const to = indexAfter(rows, range.end);
+    const result = standingRows(rows, from);
+    result.append(rows, from, to);
+    const wanted = new Set<RowKind>(options.beyondEnd ? [RowKind.Pos, RowKind.Claim] : []);
+    for (let index = to; index < rows.length && rows.time(index) <= loadEnd && wanted.size > 0; index++) {
+      if (wanted.delete(rows.kind(index))) result.append(rows, index, index + 1);
+    }
+    return { rows: result, damaged: damaged.filter((stretch) => rangesOverlap(stretch, range)) };
+  }
+
+  /** What stands at `t`, events at that very time included. */
+  async latestAt(stream: StreamKey, t: number): Promise<Rows> {
+    const { rows } = await this.loadFromKeyframe(stream, t, t, this.head.runsOf(stream));
+    return standingRows(rows, indexAfter(rows, t));
+  }
+
+  /**
+   * Sorted rows that begin with the last keyframe before `start`, and are complete from there to `end`.
+   * `runs` is the part of the head to include; the sealer leaves out what it is not yet sealing.
+   */
+  async loadFromKeyframe(stream: StreamKey, start: number, end: number, runs: readonly Run[]): Promise<Excerpt> {
+    const beforeBatch = this.firstUnsealedBatch(runs);
+    // A keyframe knows nothing of the head, so it must be older than all of it.
+    let keyframe = await this.store.chunks.keyframeBefore(stream, Math.min(start, ...runs.map((run) => run.start)));
+    while (keyframe && findChunkDamage(keyframe.body)) {
+      keyframe = await this.store.chunks.keyframeBefore(stream, keyframe.t);
+    }
+    if (!keyframe) return this.load(stream, { start: ALL_TIME.start, end }, runs, beforeBatch);
+    const { rows, damaged } = await this.load(stream, { start: nextAfter(keyframe.t), end }, runs, beforeBatch);
+    const all = decodeChunk(keyframe.body);
+    all.append(rows, indexAfter(rows, keyframe.t));
+    return { rows: all, damaged };
+  }
+
+  /** Reads a stream of any length in pages of bounded size. A page never splits one instant. */
+  async page(stream: StreamKey, range: TimeRange): Promise<Excerpt & { nextStart: number | undefined }> {
+    const unsealed = this.head.runsOf(stream).filter((run) => run.start > range.start);
+    const sealed = await this.store.chunks.extentsAfter(stream, range.start, PAGE_CHUNKS);
+    const extents = [...sealed, ...unsealed].sort((one, other) => one.start - other.start);
+    let eventCount = 0;
+    const firstLeftOut = extents.find((extent, place) => {
+      eventCount += extent.eventCount;
+      return place > 0 && (eventCount > PAGE_EVENTS || place === PAGE_CHUNKS - 1);
+    });
+    if (!firstLeftOut || firstLeftOut.start > range.end) {
+      return { ...(await this.within(stream, range)), nextStart: undefined };
+    }
+    const nextStart = firstLeftOut.start;
+    const { rows, damaged } = await this.within(stream, { start: range.start, end: nextStart });
+    return { rows: rows.slice(0, indexAtOrAfter(rows, nextStart)), damaged, nextStart };
+  }
+
+  /** The stretches of time in which a stream has events, by their start. They may overlap. */
+  async extents(stream: StreamKey): Promise<TimeRange[]> {
+    const unsealed = this.head.runsOf(stream);
+    const sealed = await this.store.chunks.extentsAfter(stream, -Infinity, Number.MAX_SAFE_INTEGER);
+    return [...sealed, ...unsealed]
+      .map(({ start, end }) => ({ start, end }))
+      .sort((one, other) => one.start - other.start);
+  }
+
+  /**
+   * Sessions that may have been in a place at a time: a superset, from the indexes alone. The caller
+   * narrows it by server, map, instance and position.
+   */
+  async sessionsNear(query: PlaceQuery): Promise<string[]> {
+    const isNear = (run: Run): boolean => rangesOverlap(run, query) && (!query.box || boxesOverlap(run.box, query.box));
+    const unsealed = this.head.streams().filter((stream) => this.head.runsOf(stream).some(isNear));
+    const moving = [...unsealed, ...(await this.store.chunks.streamsIn(query, query.box))]
+      .filter((stream) => kindOfStream(stream) === 'session')
+      .map(ownerOfStream);
+    return [...new Set([...moving, ...(await this.store.sessions.standingStill(query, query))])];
+  }
+
+  /** Every stream, in pages, in the order of the keys' UTF-8. */
+  async streamsAfter(stream: StreamKey, limit: number): Promise<StreamKey[]> {
+    const byBytes = (one: string, other: string): number => Buffer.compare(Buffer.from(one), Buffer.from(other));
+    const unsealed = this.head.streams().filter((key) => byBytes(key, stream) > 0);
+    const sealed = await this.store.chunks.streamsAfter(stream, limit);
+    return [...new Set([...unsealed, ...sealed])].sort(byBytes).slice(0, limit);
+  }
+
+  /** Chunks from this batch on repeat what `runs` holds, should a seal finish during a read. */
+  private firstUnsealedBatch(runs: readonly Run[]): number {
+    return runs[0]?.firstBatch ?? this.head.lastBatch + 1;
+  }
+
+  /** Sorted rows that cover the range, and may reach past it. */
+  private async load(
+    stream: StreamKey,
+    range: TimeRange,
+    runs: readonly Run[],
+    beforeBatch = this.firstUnsealedBatch(runs),
+  ): Promise<Excerpt> {
+    const chunks = await this.store.chunks.overlapping(stream, range, beforeBatch);
+    const unsealed = runs.filter((run) => rangesOverlap(run, range));
+    const rows = new Rows([...chunks, ...unsealed].reduce((sum, part) => sum + part.eventCount, 0));
+    const damaged: TimeRange[] = [];
+    for (const chunk of chunks) {
+      if (this.isSound(stream, chunk)) decodeChunk(chunk.body, rows);
+      else damaged.push({ start: chunk.start, end: chunk.end });
+    }
+    for (const run of unsealed) run.decodeInto(rows);
+    return { rows: sortRows(rows), damaged };
+  }
+
+  private isSound(stream: StreamKey, { body, start, end }: Chunk): boolean {
+    const damage = findChunkDamage(body);
+    if (!damage) return true;
+    this.damagedReads++;
+    const owner = { [kindOfStream(stream) ?? 'stream']: ownerOfStream(stream) };
+    this.log.error({ ...owner, start, end }, `skipped a damaged chunk (${damage}); run "isotrace check"`);
+    return false;
+  }
+}
+
+const doubleBits = new DataView(new ArrayBuffer(8));
+
+/** The least double above `t`, which turns an open bound into a closed one. */
+function nextAfter(t: number): number {
+  if (t === 0) return Number.MIN_VALUE;
+  doubleBits.setFloat64(0, t);
+  doubleBits.setBigInt64(0, doubleBits.getBigInt64(0) + (t > 0 ? 1n : -1n));
+  return doubleBits.getFloat64(0);
+}

@@ -1,0 +1,167 @@
+import type { SessionUpdate, StoredSession } from '@/db/sessions';
+import type { Store } from '@/db/store';
+import { UserError } from '@/lib/model/errors';
+import type { Page, TimeRange } from '@/lib/model/page';
+import type { Session, SessionQuery } from '@/lib/model/session';
+import { kindOfStream, ownerOfStream, sessionStream } from '@/lib/model/stream';
+import type { StoredBatch } from '../engine/core';
+import type { Head, Run } from '../recording/head';
+import type { StreamSummary } from '../recording/stream-summary';
+import type { Servers } from './servers';
+
+/** A row written for every session in every batch would cost more than the batch itself. */
+const MAX_STORED_END_LAG_MS = 10_000;
+
+/** A session that has had events since the last two saves. */
+interface RecentSession extends TimeRange {
+  storedEnd: number;
+  server: string | undefined;
+  heardAt: number | undefined;
+  isTouched: boolean;
+}
+
+/** The list of sessions: the stored rows, brought up to date from memory. */
+export class Sessions {
+  private readonly recent = new Map<string, RecentSession>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly head: Head,
+    private readonly servers: Servers,
+  ) {}
+
+  async list(query: SessionQuery): Promise<Page<Session>> {
+    const servers = (await this.servers.list())
+      .filter(({ liveness }) => liveness === 'live')
+      .map(({ server, latest }) => ({ server, since: latest?.t ?? -Number.MAX_VALUE }));
+    const ids = query.live === undefined ? [] : this.liveWithoutJoin();
+    const start = query.start === undefined ? undefined : query.start - MAX_STORED_END_LAG_MS;
+    const { items, next } = await this.store.sessions.list({ ...query, start }, { servers, ids });
+    const sessions = items.map((stored) => this.describe(stored));
+    return { items: sessions.filter(({ end }) => end >= (query.start ?? -Infinity)), next };
+  }
+
+  /** Those of `ids` that exist, in no particular order. */
+  async getMany(ids: string[]): Promise<Session[]> {
+    return (await this.store.sessions.get(ids)).map((stored) => this.describe(stored));
+  }
+
+  async get(id: string): Promise<Session> {
+    const [session] = await this.getMany([id]);
+    if (session) return session;
+    throw new UserError('not-found', `there is no session "${id}". It was never recorded, or has expired.`);
+  }
+
+  /** The rows to write along with a batch. */
+  updatesFor(streams: StreamSummary[]): SessionUpdate[] {
+    return streams.flatMap((summary) => {
+      const update = updateOf(summary);
+      if (!update) return [];
+      const known = this.recent.get(update.id);
+      const isNews = update.join || update.hasLeft || update.maps.length > 0;
+      const hasGrown = !known || update.start < known.start || update.end > known.storedEnd + MAX_STORED_END_LAG_MS;
+      return isNews || hasGrown ? update : [];
+    });
+  }
+
+  /** Takes note of a batch that is on disk, together with the rows that were written with it. */
+  async note({ streams, source, receivedAt }: StoredBatch, written: SessionUpdate[]): Promise<void> {
+    const unknown: string[] = [];
+    const heardAt = source === 'import' ? undefined : receivedAt;
+    for (const summary of streams) {
+      const update = updateOf(summary);
+      if (!update) continue;
+      const { id, start, end, join } = update;
+      let session = this.recent.get(id);
+      if (!session) {
+        session = { start, end, storedEnd: -Infinity, server: undefined, heardAt, isTouched: true };
+        this.recent.set(id, session);
+        if (!join) unknown.push(id);
+      }
+      session.start = Math.min(session.start, start);
+      session.end = Math.max(session.end, end);
+      session.server ??= join?.server;
+      session.heardAt = heardAt ?? session.heardAt;
+      session.isTouched = true;
+    }
+    for (const { id, end } of written) {
+      const session = this.recent.get(id);
+      if (session) session.storedEnd = Math.max(session.storedEnd, end);
+    }
+    for (const { id, join } of unknown.length > 0 ? await this.store.sessions.get(unknown) : []) {
+      const session = this.recent.get(id);
+      if (session) session.server ??= join?.server;
+    }
+  }
+
+  /** The server that a stream's events come from, where that is known without asking the store. */
+  serverOf(stream: string): string | undefined {
+    const kind = kindOfStream(stream);
+    if (kind === 'server') return ownerOfStream(stream);
+    return kind === 'session' ? this.recent.get(ownerOfStream(stream))?.server : undefined;
+  }
+
+  /** Writes the exact ends, and forgets the sessions that have gone quiet. */
+  async save(): Promise<void> {
+    const behind = [...this.recent].filter(([, session]) => session.end > session.storedEnd);
+    const updates = behind.map(([id, { start, end }]) => ({ id, start, end, hasLeft: false, maps: [] }));
+    if (updates.length > 0) await this.store.sessions.update(updates);
+    for (const [place, [, session]] of behind.entries()) session.storedEnd = updates[place].end;
+    for (const [id, session] of this.recent) {
+      if (!session.isTouched) this.recent.delete(id);
+      session.isTouched = false;
+    }
+  }
+
+  forget(ids: string[]): void {
+    for (const id of ids) this.recent.delete(id);
+  }
+
+  private liveWithoutJoin(): string[] {
+    return [...this.recent]
+      .filter(([, { server, heardAt }]) => server === undefined && this.servers.livenessSince(heardAt) === 'live')
+      .map(([id]) => id);
+  }
+
+  private describe({ id, join, start, hasLeft, ...stored }: StoredSession): Session {
+    const recent = this.recent.get(id);
+    const end = Math.max(stored.end, recent?.end ?? -Infinity);
+    const presence = join && this.servers.presenceOf(join.server);
+    const liveness = presence?.liveness ?? this.servers.livenessSince(recent?.heardAt);
+    const lastChange = presence?.latest?.t ?? -Infinity;
+    const closed = hasLeft || liveness === 'dead' || (lastChange >= end && lastChange > start);
+    const isUnsealed = (run: Run): boolean => run.firstBatch > stored.sealedThrough;
+    const unsealed = this.head.runsOf(sessionStream(id)).filter(isUnsealed);
+    return {
+      id,
+      session: id,
+      player: join?.player ?? null,
+      name: join?.name ?? null,
+      server: join?.server ?? null,
+      map: join?.map ?? null,
+      instance: join?.instance ?? null,
+      role: join?.role ?? 'player',
+      build: (join && this.servers.startAt(join.server, join.t)?.build) ?? null,
+      join,
+      start,
+      end,
+      closed,
+      live: !closed && liveness === 'live',
+      corrections: unsealed.reduce((sum, run) => sum + run.corrections, stored.corrections),
+    };
+  }
+}
+
+/** A `mark` or `gap` may name a session, but does not make one. */
+function updateOf({ stream, start, end, events, eventCount }: StreamSummary): SessionUpdate | undefined {
+  if (kindOfStream(stream) !== 'session') return undefined;
+  const update: SessionUpdate = { id: ownerOfStream(stream), start, end, hasLeft: false, maps: [] };
+  let mentions = 0;
+  for (const event of events) {
+    if (event.type === 'join' && (!update.join || event.t < update.join.t)) update.join = event;
+    else if (event.type === 'leave') update.hasLeft = true;
+    else if (event.type === 'effect' && event.kind === 'map') update.maps.push(event.map);
+    else if (event.type === 'mark' || event.type === 'gap') mentions++;
+  }
+  return mentions < eventCount ? update : undefined;
+}
