@@ -34,4 +34,6 @@ export interface Journal {
   /** The highest id ever given, trimmed or not. */
   lastId(): Promise<number>;
   trim(throughId: number): Promise<void>;
+  /** Looks at some receipts after `key`, and gives the last of them, or `undefined` at the end. */
+  expireReceipts(receivedBefore: number, key: string): Promise<string | undefined>;
 }

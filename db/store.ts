@@ -1,12 +1,14 @@
 import type { AccessStores } from './access';
 import type { ChunkStore } from './chunks';
 import type { DiagnosisStores } from './diagnosis';
+import type { DiskStore } from './disk';
 import type { ImportStores } from './imports';
 import type { Journal } from './journal';
 import type { LandmarkStore } from './landmarks';
 import type { MapStores } from './maps';
 import type { OperationsStores } from './operations';
 import type { PinStore } from './pins';
+import type { RemovalStore } from './removal';
 import type { ReviewStores } from './review';
 import type { SessionStore } from './sessions';
 import type { WorkbenchStores } from './workbench';
@@ -25,5 +27,7 @@ export interface Store
   sessions: SessionStore;
   landmarks: LandmarkStore;
   pins: PinStore;
+  removal: RemovalStore;
+  disk: DiskStore;
   close(): Promise<void>;
 }

@@ -26,7 +26,7 @@ const settingsSchema = z.strictObject({
   logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('warn'),
   retentionDays: number.positive().default(30),
   retentionGb: number.positive().optional(),
-  maxOpenSessions: number.int().positive().default(200_000),
+  maxOpenSessions: number.int().positive().default(100_000),
   diagnosis: diagnosisConfigSchema.prefault({}),
 });
 

@@ -35,6 +35,7 @@ CREATE TABLE chunks (
   body BLOB NOT NULL
 ) STRICT;
 CREATE INDEX chunks_by_stream ON chunks (stream, start_t, end_t);
+CREATE INDEX chunks_by_receipt ON chunks (received_at);
 CREATE INDEX chunks_by_place ON chunks (start_t, end_t, min_col, min_row, max_col, max_row, stream);
 
 CREATE TABLE keyframes (
@@ -84,6 +85,8 @@ CREATE TABLE landmarks (
 CREATE INDEX landmarks_by_time ON landmarks (type, t);
 CREATE INDEX landmarks_by_map ON landmarks (type, map, t) WHERE map IS NOT NULL;
 CREATE INDEX landmarks_by_server ON landmarks (type, server, t) WHERE server IS NOT NULL;
+CREATE INDEX landmarks_by_session ON landmarks (session) WHERE session IS NOT NULL;
+CREATE INDEX landmarks_by_object ON landmarks (map, event ->> 'id', t) WHERE type = 'object';
 
 CREATE TABLE pins (
   holder TEXT NOT NULL,
@@ -93,4 +96,10 @@ CREATE TABLE pins (
 ) STRICT;
 CREATE INDEX pins_by_holder ON pins (holder);
 CREATE INDEX pins_by_stream ON pins (stream_key);
+
+CREATE TABLE usage_samples (
+  at REAL PRIMARY KEY,
+  used_bytes INTEGER NOT NULL,
+  freed_bytes INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
 `;

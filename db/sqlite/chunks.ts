@@ -3,7 +3,7 @@ import { type Chunk, type ChunkStore, type Keyframe, MAX_CHUNK_SPAN_MS, type Sea
 import type { Connection } from './connection';
 import { Conditions } from './query';
 
-const STREAM_ID = '(SELECT id FROM streams WHERE key = ?)';
+export const STREAM_ID = '(SELECT id FROM streams WHERE key = ?)';
 
 export function sqliteChunks(connection: Connection): ChunkStore {
   return {

@@ -78,6 +78,8 @@ export function openConnection(dataDir: string): Connection {
     // Under WAL the default, NORMAL, can lose acknowledged writes in a power cut.
     database.pragma('synchronous = FULL');
     database.pragma('foreign_keys = ON');
+    // Wipes deleted rows from pages that are written anyway, so that an erased player leaves no trace.
+    database.pragma('secure_delete = FAST');
     database.pragma('journal_size_limit = 16777216');
     const connection = new Connection(database);
     if (version < MIGRATIONS.length) migrate(connection, version);

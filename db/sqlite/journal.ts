@@ -51,5 +51,21 @@ export function sqliteJournal(connection: Connection): Journal {
     async trim(throughId) {
       connection.run('DELETE FROM journal WHERE id <= ?', throughId);
     },
+
+    // A walk along the key, because an index by time would double the cost of every receipt.
+    async expireReceipts(receivedBefore, key) {
+      const [lastKey] = connection.column<string | null>(
+        'SELECT max(key) FROM (SELECT key FROM receipts WHERE key > ? ORDER BY key LIMIT 5000)',
+        key,
+      );
+      if (lastKey === null) return undefined;
+      connection.run(
+        'DELETE FROM receipts WHERE key > ? AND key <= ? AND received_at < ?',
+        key,
+        lastKey,
+        receivedBefore,
+      );
+      return lastKey;
+    },
   };
 }

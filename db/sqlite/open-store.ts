@@ -3,12 +3,14 @@ import { sqliteAccessStores } from './access';
 import { sqliteChunks } from './chunks';
 import { openConnection } from './connection';
 import { sqliteDiagnosisStores } from './diagnosis';
+import { sqliteDisk } from './disk';
 import { sqliteImportStores } from './imports';
 import { sqliteJournal } from './journal';
 import { sqliteLandmarks } from './landmarks';
 import { sqliteMapStores } from './maps';
 import { sqliteOperationsStores } from './operations';
 import { sqlitePins } from './pins';
+import { sqliteRemoval } from './removal';
 import { sqliteReviewStores } from './review';
 import { sqliteSessions } from './sessions';
 import { sqliteWorkbenchStores } from './workbench';
@@ -22,6 +24,8 @@ export function openSqliteStore(dataDir: string): Store {
     sessions: sqliteSessions(connection),
     landmarks: sqliteLandmarks(connection),
     pins: sqlitePins(connection),
+    removal: sqliteRemoval(connection),
+    disk: sqliteDisk(connection),
     ...sqliteDiagnosisStores(connection),
     ...sqliteMapStores(connection),
     ...sqliteWorkbenchStores(connection),

@@ -1,6 +1,8 @@
 import { Command, CommanderError } from 'commander';
 import { UserError } from '@/lib/model/errors';
 import { version } from '../../package.json';
+import { addBackupCommand } from './commands/backup';
+import { addCheckCommand } from './commands/check';
 import { addCoordsCommand } from './commands/coords';
 import { addDemoCommand } from './commands/demo';
 import { addDiagnoseCommand } from './commands/diagnose';
@@ -30,6 +32,8 @@ const COMMANDS = [
   addTokenCommand,
   addUserCommand,
   addPlayerCommand,
+  addCheckCommand,
+  addBackupCommand,
 ];
 
 const EXIT_BAD_INPUT = 2;

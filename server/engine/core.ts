@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Store } from '@/db/store';
+import type { ErrorCode } from '@/lib/model/errors';
 import type { IngestResult } from '@/lib/model/events';
 import type { Recording } from '../recording/recording';
 import type { StreamSummary } from '../recording/stream-summary';
@@ -18,6 +19,11 @@ export interface StoredBatch {
   result?: IngestResult;
 }
 
+export interface Refusal {
+  code: ErrorCode;
+  error: string;
+}
+
 export interface CoreSignals {
   /**
    * A batch is on disk and can be read. This is the hot path: note what changed, and do the work in a job.
@@ -28,6 +34,8 @@ export interface CoreSignals {
   beforeTrim: Signal;
   /** Sessions are being deleted, by retention or on a player's request. Delete what was derived from them. */
   sessionsRemoved: Signal<{ sessions: string[]; reason: 'expired' | 'erased' }>;
+  /** A whole batch was refused over HTTP, so nothing of it was stored. */
+  refused: Signal<Refusal>;
   /** Jobs have stopped, and the store is still open. */
   closing: Signal;
 }

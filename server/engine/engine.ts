@@ -16,6 +16,7 @@ import { createReviewServices, type ReviewServices } from '../review/services';
 import { Servers } from '../sessions/servers';
 import { Sessions } from '../sessions/sessions';
 import type { Settings } from '../settings';
+import { Storage } from '../storage/storage';
 import type { Core } from './core';
 import { Jobs } from './jobs';
 import type { Remote } from './remote';
@@ -35,6 +36,7 @@ export interface EngineServices
   sessions: Sessions;
   servers: Servers;
   events: EventExport;
+  storage: Storage;
 }
 
 /** The engine as HTTP routes and commands see it: its asynchronous methods, in whichever thread or process. */
@@ -69,11 +71,20 @@ export async function openEngine(options: EngineOptions): Promise<OpenEngine> {
     batch: new Signal(),
     beforeTrim: new Signal(),
     sessionsRemoved: new Signal(),
+    refused: new Signal(),
     closing: new Signal(),
   };
   const core: Core = { settings, store, recording, sessions, servers, signals, jobs, log, isServing, now, notify };
-  const sealer = new Sealer({ store, head, recording, now, beforeTrim: signals.beforeTrim });
+  const sealer = new Sealer({
+    store,
+    head,
+    recording,
+    now,
+    maxStreams: settings.maxOpenSessions,
+    beforeTrim: signals.beforeTrim,
+  });
   const ingest = new Ingest(core, head, sealer);
+  const storage = new Storage(core, head, sealer);
   signals.beforeTrim.on(() => sessions.save());
 
   const maps = await createMapServices(core);
@@ -91,6 +102,7 @@ export async function openEngine(options: EngineOptions): Promise<OpenEngine> {
     sessions,
     servers,
     events: new EventExport(recording),
+    storage,
   };
 
   await ingest.recover();
@@ -103,6 +115,7 @@ export async function openEngine(options: EngineOptions): Promise<OpenEngine> {
     // A failure here loses nothing, because the journal keeps whatever is not sealed.
     await jobs.attempt('closing', () => signals.closing.emit());
     await jobs.attempt('sealing', () => sealer.seal());
+    await jobs.attempt('freeing disk', () => storage.shrink());
     await store.close();
   }
   return { services, core, close };

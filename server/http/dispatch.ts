@@ -56,7 +56,7 @@ async function answer(
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<Reply | undefined> {
-  const { routes, engine, settings, guard } = parts;
+  const { routes, engine, guard } = parts;
   const [path, search = ''] = (request.url ?? '/').split(/\?(.*)/s);
   await guard.admit(request, response);
   const method = request.method === 'HEAD' ? 'GET' : request.method;
@@ -77,7 +77,20 @@ async function answer(
     return undefined;
   }
 
-  const { route, params } = match;
+  try {
+    return await callRoute(parts, match, search, request);
+  } catch (error) {
+    if (error instanceof UserError) await match.route.onRefusal?.(engine, error);
+    throw error;
+  }
+}
+
+async function callRoute(
+  { engine, settings, guard }: DispatchParts,
+  { route, params }: { route: Route; params: Record<string, string> },
+  search: string,
+  request: IncomingMessage,
+): Promise<Reply> {
   const caller = await guard.authorize(request, route.access);
   // An empty value, as in `?start=&end=`, is no value.
   const given = Object.fromEntries([...new URLSearchParams(search)].filter(([, value]) => value !== ''));

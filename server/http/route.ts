@@ -1,5 +1,6 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import type { z } from 'zod';
+import type { UserError } from '@/lib/model/errors';
 import type { Access, Caller } from '../auth/guard';
 import type { Engine } from '../engine/engine';
 import type { Settings } from '../settings';
@@ -26,6 +27,8 @@ export interface Route<Query = unknown, Body = unknown> {
   body?: z.ZodType<Body>;
   /** A `Reply` is sent as it is, `undefined` as 204, and anything else as JSON. Throw a `UserError` to refuse. */
   handle(context: RequestContext<Query, Body>): Promise<unknown>;
+  /** Hears of each refusal, those of the guard included. */
+  onRefusal?(engine: Engine, error: UserError): Promise<void>;
 }
 
 /** Infers the handler's `query` and `body` from the schemas. */

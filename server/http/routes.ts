@@ -8,6 +8,7 @@ import { operationsRoutes } from '../operations/routes';
 import { replayRoutes } from '../replay/routes';
 import { reviewRoutes } from '../review/routes';
 import { sessionRoutes } from '../sessions/routes';
+import { storageRoutes } from '../storage/routes';
 import { healthRoutes } from './health';
 import type { Route } from './route';
 
@@ -16,6 +17,7 @@ export const ROUTES: Route[] = [
   ...healthRoutes,
   ...ingestRoutes,
   ...sessionRoutes,
+  ...storageRoutes,
   ...mapRoutes,
   ...diagnosisRoutes,
   ...replayRoutes,

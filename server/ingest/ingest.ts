@@ -5,7 +5,7 @@ import type { SessionUpdate } from '@/db/sessions';
 import type { CheckedBatch } from '@/lib/intake/event-intake';
 import { UserError } from '@/lib/model/errors';
 import type { GameEvent, IngestResult } from '@/lib/model/events';
-import type { Core, StoredBatch } from '../engine/core';
+import type { Core, Refusal, StoredBatch } from '../engine/core';
 import type { Head } from '../recording/head';
 import type { Sealer } from '../recording/sealer';
 import { type StreamSummary, summariseBatch } from '../recording/stream-summary';
@@ -56,19 +56,19 @@ export class Ingest {
 
   /** Resolves once the batch is on disk and can be read. */
   async append(request: IngestRequest): Promise<IngestResult> {
-    try {
-      // An import has no one to retry for it, so it waits for the sealer where an agent would be refused.
-      if (request.source === 'import' && this.sealer.isDue) await this.sealer.seal();
-      this.refuseIfOverloaded();
-      return await new Promise<IngestResult>((resolve, reject) => {
-        this.waiting.push({ ...request, resolve, reject });
-        this.waitingBytes += request.body.length;
-        this.committing ??= this.commitWaiting();
-      });
-    } catch (error) {
-      this.totals.refusedBatches++;
-      throw error;
-    }
+    // An import has no one to retry for it, so it waits for the sealer where an agent would be refused.
+    if (request.source === 'import' && this.sealer.isDue) await this.sealer.seal();
+    this.refuseIfOverloaded();
+    return new Promise<IngestResult>((resolve, reject) => {
+      this.waiting.push({ ...request, resolve, reject });
+      this.waitingBytes += request.body.length;
+      this.committing ??= this.commitWaiting();
+    });
+  }
+
+  async noteRefusal(refusal: Refusal): Promise<void> {
+    this.totals.refusedBatches++;
+    await this.core.signals.refused.emit(refusal);
   }
 
   /** Totals since the collector started, and what is unsealed now. */
@@ -111,6 +111,18 @@ export class Ingest {
     }
   }
 
+  /** Sessions that are open already go on being recorded, whatever their number. */
+  private refusalOfNewSessions(streams: StreamSummary[]): UserError | undefined {
+    const { sessions, settings } = this.core;
+    if (sessions.openCount + streams.length <= settings.maxOpenSessions) return undefined;
+    const newCount = sessions.countNew(streams);
+    if (newCount === 0 || sessions.openCount + newCount <= settings.maxOpenSessions) return undefined;
+    const message = `the batch would pass the limit of ${settings.maxOpenSessions} open sessions (maxOpenSessions)`;
+    return newCount > settings.maxOpenSessions
+      ? new UserError('too-large', message)
+      : new UserError('overloaded', message, 30);
+  }
+
   private async commitWaiting(): Promise<void> {
     while (this.waiting.length > 0) {
       await yieldToOthers();
@@ -138,6 +150,11 @@ export class Ingest {
         continue;
       }
       const streams = summariseBatch(request.body);
+      const refusal = request.source === 'agent' && this.refusalOfNewSessions(streams);
+      if (refusal) {
+        request.reject(refusal);
+        continue;
+      }
       if (idempotency) receipts.set(idempotency.key, { ...idempotency, result });
       fresh.push({ request, streams, updates: sessions.updatesFor(streams) });
     }

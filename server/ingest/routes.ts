@@ -40,5 +40,6 @@ export const ingestRoutes: Route[] = [
     access: 'ingest',
     summary: 'Store a batch of events. The answer comes once it is on disk.',
     handle: ingestBatch,
+    onRefusal: (engine, { code, message }) => engine.ingest.noteRefusal({ code, error: message }),
   }),
 ];

@@ -27,11 +27,15 @@ interface SealerParts {
   head: Head;
   recording: Recording;
   now: () => number;
+  /** How many streams the head may hold. */
+  maxStreams: number;
   beforeTrim: Signal;
 }
 
 /** Moves the head into chunks, and then trims the journal. */
 export class Sealer {
+  /** The size of the head when it was last sealed, which the journal is likely to need again. */
+  lastSealedBytes = 0;
   private lastSealedAt: number;
   private trimmedThrough = -1;
   private queue: Promise<unknown> = Promise.resolve();
@@ -42,10 +46,11 @@ export class Sealer {
   }
 
   get isDue(): boolean {
-    const { head, now } = this.parts;
+    const { head, now, maxStreams } = this.parts;
     const earlyBytes = Math.max(MIN_EARLY_SEAL_BYTES, head.streamCount * EARLY_SEAL_BYTES_PER_STREAM);
     return (
       head.hasFullRun ||
+      head.streamCount > maxStreams ||
       head.byteLength >= Math.min(earlyBytes, MAX_EARLY_SEAL_BYTES) ||
       now() - this.lastSealedAt >= MAX_HEAD_AGE_MS
     );
@@ -71,6 +76,7 @@ export class Sealer {
     const { head, store, now, beforeTrim } = this.parts;
     const throughBatch = head.announcedBatch;
     this.lastSealedAt = now();
+    this.lastSealedBytes = head.byteLength;
     head.hasFullRun = false;
     if (throughBatch === this.trimmedThrough) return;
     await beforeTrim.emit();

@@ -52,6 +52,16 @@ export class Sessions {
     throw new UserError('not-found', `there is no session "${id}". It was never recorded, or has expired.`);
   }
 
+  /** Sessions that have had events lately, or have left since the last save. */
+  get openCount(): number {
+    return this.recent.size;
+  }
+
+  countNew(streams: StreamSummary[]): number {
+    return streams.filter(({ stream }) => kindOfStream(stream) === 'session' && !this.recent.has(ownerOfStream(stream)))
+      .length;
+  }
+
   /** The rows to write along with a batch. */
   updatesFor(streams: StreamSummary[]): SessionUpdate[] {
     return streams.flatMap((summary) => {
@@ -82,7 +92,7 @@ export class Sessions {
       session.end = Math.max(session.end, end);
       session.server ??= join?.server;
       session.heardAt = heardAt ?? session.heardAt;
-      session.isTouched = true;
+      session.isTouched = !update.hasLeft;
     }
     for (const { id, end } of written) {
       const session = this.recent.get(id);
@@ -108,7 +118,7 @@ export class Sessions {
     if (updates.length > 0) await this.store.sessions.update(updates);
     for (const [place, [, session]] of behind.entries()) session.storedEnd = updates[place].end;
     for (const [id, session] of this.recent) {
-      if (!session.isTouched) this.recent.delete(id);
+      if (!session.isTouched && session.end <= session.storedEnd) this.recent.delete(id);
       session.isTouched = false;
     }
   }

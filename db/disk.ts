@@ -1,0 +1,27 @@
+export interface DiskUse {
+  /** Of the pages that hold data. */
+  usedBytes: number;
+  /** Of the pages that deletions have emptied, and that are still part of the file. */
+  reusableBytes: number;
+  /** When the oldest chunk arrived. */
+  oldestReceivedAt: number | null;
+}
+
+export interface UsageSample {
+  at: number;
+  usedBytes: number;
+  /** All that retention has freed up to then. */
+  freedBytes: number;
+}
+
+/** The room that this node's own file takes. */
+export interface DiskStore {
+  use(): Promise<DiskUse>;
+  /** Gives up to `byteCount` of the reusable pages back to the file system. */
+  release(byteCount: number): Promise<void>;
+  /** Empties the write-ahead log, which may still hold copies of deleted rows. */
+  emptyLog(): Promise<void>;
+  /** Oldest first. */
+  samples(): Promise<UsageSample[]>;
+  addSample(sample: UsageSample, dropBefore: number): Promise<void>;
+}
