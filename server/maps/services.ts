@@ -1,7 +1,10 @@
 import type { Core } from '../engine/core';
+import { Maps } from './maps';
 
-export type MapServices = Record<never, never>;
+export interface MapServices {
+  maps: Maps;
+}
 
-export async function createMapServices(_core: Core): Promise<MapServices> {
-  return {};
+export async function createMapServices(core: Core): Promise<MapServices> {
+  return { maps: new Maps(core) };
 }

@@ -1,0 +1,63 @@
+import type { GridBox } from '../geometry/box';
+import type { Projection, WorldBox } from '../geometry/projection';
+import type { TimeRange } from './page';
+
+/** A map's shape at one time, from its `map` events and its imports together. */
+export interface MapGeometry extends Projection {
+  map: string;
+  /** The first and last whole tiles. `null` while nothing declares the map, which then has no edge. */
+  bounds: GridBox | null;
+  indexWidth: number | null;
+  /** Where set, only tiles whose centre lies in this rectangle are in play. */
+  playArea: WorldBox | null;
+  /** The import that gives terrain and art. */
+  version: string | null;
+}
+
+/** A geometry, and when it took effect. A map's first period reaches back for ever. */
+export interface MapPeriod {
+  since: number;
+  geometry: MapGeometry;
+}
+
+/** Whole tiles, from `col, row` towards larger values. */
+export interface Footprint {
+  col: number;
+  row: number;
+  cols: number;
+  rows: number;
+}
+
+export interface MapObject extends Footprint {
+  id: string;
+  kind: string;
+  direction: number;
+  level?: number;
+  /** The kind of the fence round it. */
+  fence?: string;
+  blocks?: boolean;
+}
+
+/** One state of an object from `object` events. It holds from `since` until just before `until`. */
+export interface ObjectSpan {
+  id: string;
+  since: number;
+  until: number | null;
+  /** `null` while it is removed, which also hides an imported object of the same id. */
+  object: MapObject | null;
+}
+
+/** Objects may differ by server and instance. */
+export interface MapScope {
+  map: string;
+  server?: string | null;
+  instance?: string | null;
+}
+
+export type SceneQuery = MapScope & Partial<TimeRange>;
+
+/** Everything about a map that changes with time. Terrain and art are fetched by each period's `version`. */
+export interface MapScene {
+  periods: MapPeriod[];
+  objects: ObjectSpan[];
+}
