@@ -5,8 +5,8 @@ import type { GridBox } from '@/lib/geometry/box';
 import type { MapLayer } from './layer';
 import { groundLayer } from './layers/ground';
 import { objectsLayer } from './layers/objects';
-import styles from './map-canvas.module.css';
 import { useMapView } from './map-canvas';
+import styles from './map-canvas.module.css';
 import type { MapView } from './map-view';
 
 export interface MinimapProps {

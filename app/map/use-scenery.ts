@@ -16,7 +16,7 @@ const LIVE_REFRESH_MS = 5000;
 
 /** Loads a map for a stretch of time. With `live`, new objects keep arriving. */
 export function useScenery({ map, server, instance, start, end, live }: SceneryQuery): SceneryState {
-  const { data, isLoading, error } = useQuery({
+  const { data, isLoading, error } = useQuery<MapScene>({
     queryKey: ['maps', 'scene', map, server, instance, start, end],
     enabled: Boolean(map),
     refetchInterval: live ? LIVE_REFRESH_MS : false,
