@@ -1,7 +1,10 @@
 import type { Core } from '../engine/core';
+import { Accounts } from './accounts';
 
-export type AccessServices = Record<never, never>;
+export interface AccessServices {
+  access: Accounts;
+}
 
-export async function createAccessServices(_core: Core): Promise<AccessServices> {
-  return {};
+export async function createAccessServices(core: Core): Promise<AccessServices> {
+  return { access: new Accounts(core) };
 }

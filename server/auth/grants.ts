@@ -1,0 +1,26 @@
+import type { AccessStores, StoredLogin, StoredToken } from '@/db/access';
+
+/** The topic on which the engine sends the guard new `Grants`. It must never reach a browser. */
+export const GRANTS_TOPIC = 'access';
+
+/** All that the guard needs, so that no request waits for the engine's thread to be let in. */
+export interface Grants {
+  hasUsers: boolean;
+  hasAdmin: boolean;
+  /** Revoked ones count. */
+  hasIngestToken: boolean;
+  /** Both by the hash of the secret. */
+  tokens: Map<string, StoredToken>;
+  logins: Map<string, StoredLogin>;
+}
+
+export async function readGrants(store: AccessStores): Promise<Grants> {
+  const [users, tokens, logins] = await Promise.all([store.users.list(), store.tokens.list(), store.logins.list()]);
+  return {
+    hasUsers: users.length > 0,
+    hasAdmin: users.some(({ role }) => role === 'admin'),
+    hasIngestToken: tokens.some(({ scope }) => scope === 'ingest'),
+    tokens: new Map(tokens.map((token) => [token.secretHash, token])),
+    logins: new Map(logins.map((login) => [login.secretHash, login])),
+  };
+}

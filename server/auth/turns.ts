@@ -1,0 +1,12 @@
+/** Runs asynchronous work one piece at a time, in order, so that a check and its write are never split. */
+export class Turns {
+  waiting = 0;
+  private last: Promise<unknown> = Promise.resolve();
+
+  take<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.waiting++;
+    const result = this.last.then(work).finally(() => this.waiting--);
+    this.last = result.catch(() => {});
+    return result;
+  }
+}
