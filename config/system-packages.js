@@ -1,10 +1,15 @@
 // Programs that the tests drive, and that npm cannot supply.
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { spawnSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { run } from './run.js';
 
+const UNPACKED_FOLDER = fileURLToPath(new URL('../node_modules/.cache/isotrace-tools', import.meta.url));
+
 function findOnPath(program) {
-  const folders = (process.env.PATH ?? '').split(delimiter);
+  const folders = [...(process.env.PATH ?? '').split(delimiter), '/usr/games', UNPACKED_FOLDER];
   return folders.map((folder) => join(folder, program)).find(existsSync);
 }
 
@@ -17,25 +22,79 @@ export function findChromium() {
   );
 }
 
-/** Debian's package names, each with a way to tell that it is there. */
-const TEST_TOOLS = {
-  chromium: findChromium,
-};
+export function findPromtool() {
+  return findOnPath('promtool');
+}
 
-const REAL_SERVERS = {};
+export function findMinetest() {
+  return findOnPath('minetest');
+}
+
+/** The binary itself, because Debian's `minetestserver` on the path is a wrapper that logs to /var. */
+export function findMinetestServer() {
+  return ['/usr/lib/minetest/minetestserver', join(UNPACKED_FOLDER, 'minetestserver')].find(existsSync);
+}
+
+export const LUA_INTERPRETERS = ['lua5.1', 'luajit', 'lua5.3', 'lua5.4'];
+
+function hasLuaSocket() {
+  return LUA_INTERPRETERS.every((lua) => spawnSync(lua, ['-e', 'require "socket"']).status === 0);
+}
+
+function onPath(name, program = name) {
+  return { name, isThere: () => findOnPath(program) };
+}
+
+/**
+ * Debian's packages, each with a way to tell that it is there. A package that would register and start a
+ * service is never installed: the one program named by `unpack` is taken out of it.
+ */
+const TEST_TOOLS = [
+  { name: 'chromium', isThere: findChromium },
+  ...LUA_INTERPRETERS.map((lua) => onPath(lua)),
+  { name: 'lua-socket', isThere: hasLuaSocket },
+  { name: 'prometheus', isThere: findPromtool, unpack: 'usr/bin/promtool' },
+];
+
+const REAL_SERVERS = [
+  // The client's package also brings the server's libraries and the devtest game.
+  onPath('minetest'),
+  { name: 'minetest-server', isThere: findMinetestServer, unpack: 'usr/lib/minetest/minetestserver' },
+  onPath('xvfb', 'Xvfb'),
+  onPath('xdotool'),
+  { name: 'libgl1-mesa-dri', isThere: () => spawnSync('dpkg', ['-s', 'libgl1-mesa-dri']).status !== 1 },
+];
+
+function aptGetAsRoot(...args) {
+  const [command, ...rest] = [...(process.getuid?.() === 0 ? [] : ['sudo']), 'apt-get', ...args];
+  run(command, rest, { DEBIAN_FRONTEND: 'noninteractive' });
+}
+
+function unpackProgram({ name, unpack }) {
+  const folder = mkdtempSync(join(tmpdir(), 'isotrace-package-'));
+  const home = process.cwd();
+  // apt-get downloads only into the current folder.
+  process.chdir(folder);
+  run('apt-get', ['download', name]);
+  run('dpkg-deb', ['--extract', readdirSync(folder)[0], 'files']);
+  process.chdir(home);
+  mkdirSync(UNPACKED_FOLDER, { recursive: true });
+  cpSync(join(folder, 'files', unpack), join(UNPACKED_FOLDER, basename(unpack)));
+  rmSync(folder, { recursive: true });
+}
 
 function install(packages) {
-  const missing = Object.keys(packages).filter((name) => !packages[name]());
+  const missing = packages.filter(({ isThere }) => !isThere());
   if (missing.length === 0) return;
   if (!findOnPath('apt-get')) {
-    console.error(`The tests need ${missing.join(', ')}. Install with your system's package manager, and run again.`);
+    const names = missing.map(({ name }) => name).join(', ');
+    console.error(`The tests need ${names}. Install with your system's package manager, and run again.`);
     process.exit(1);
   }
-  const asRoot = process.getuid?.() === 0 ? [] : ['sudo'];
-  for (const step of [['update'], ['install', '-y', '--no-install-recommends', ...missing]]) {
-    const [command, ...args] = [...asRoot, 'apt-get', ...step];
-    run(command, args, { DEBIAN_FRONTEND: 'noninteractive' });
-  }
+  aptGetAsRoot('update');
+  const whole = missing.filter(({ unpack }) => !unpack).map(({ name }) => name);
+  if (whole.length > 0) aptGetAsRoot('install', '-y', '--no-install-recommends', ...whole);
+  for (const item of missing) if (item.unpack) unpackProgram(item);
 }
 
 export function installTestTools() {
