@@ -1,0 +1,185 @@
+import type { GridPoint } from '../geometry/transforms';
+import type {
+  AoiEvent,
+  ClaimEvent,
+  CorrectionEvent,
+  EffectEvent,
+  GameEvent,
+  MarchEvent,
+  PosEvent,
+  SeenEvent,
+  ViewEvent,
+} from '../model/events';
+import type { Actor, RecordingGap } from '../model/replay';
+import { sessionStream } from '../model/stream';
+import { eventOfRow } from '../wire/event-rows';
+import { Field, RowKind, Rows } from '../wire/rows';
+import { linkPath } from './links';
+import { indexAfter } from './order';
+import { Path } from './path';
+import { Timeline } from './search';
+import { standingRows } from './standing';
+
+export interface Whereabouts {
+  t: number;
+  map: string | null;
+  instance: string | null;
+}
+
+/** A claim beside what the server had for it. */
+export interface Disagreement {
+  t: number;
+  client: GridPoint;
+  server: GridPoint;
+  tiles: number;
+}
+
+/** A session that never left is still shown this long after its last event, in case it only stands still. */
+const LINGER_MS = 30_000;
+
+/** One session over a stretch of time, indexed so that any moment is a few binary searches away. */
+export class Track {
+  readonly server: Path;
+  readonly client: Path;
+  readonly gaps: readonly RecordingGap[];
+  readonly corrections = new Timeline<CorrectionEvent>();
+  readonly effects = new Timeline<EffectEvent>();
+  readonly marches = new Timeline<MarchEvent>();
+  readonly views = new Timeline<ViewEvent>();
+  readonly seen = new Map<string, Timeline<SeenEvent>>();
+  private readonly aoi = new Timeline<AoiEvent>();
+  private readonly moves = new Timeline<Whereabouts>();
+  private readonly rows: Rows;
+  private leftAt = Infinity;
+  private synced: { upTo: AoiEvent; ids: Set<string> } | undefined;
+
+  /** `rows` are sorted, and begin with what still stood. Without `keepRows`, only the paths and events stay. */
+  constructor(
+    readonly actor: Actor,
+    rows: Rows,
+    gaps: readonly RecordingGap[],
+    { keepRows = true } = {},
+  ) {
+    this.rows = keepRows ? rows : new Rows(0);
+    this.gaps = gaps.filter(({ session }) => session === undefined || session === actor.id);
+    this.moves.add({ t: -Infinity, map: actor.join?.map ?? null, instance: actor.join?.instance ?? null });
+    for (let index = 0; index < rows.length; index++) {
+      const event = rows.event(index);
+      if (event) this.index(event);
+    }
+    const placements = this.effects.items.flatMap((effect) =>
+      effect.kind === 'teleport' || effect.kind === 'map' ? { ...effect, isMapChange: effect.kind === 'map' } : [],
+    );
+    const pullBacks = this.corrections.items.map(({ t, to }) => ({ t, to, isMapChange: false }));
+    const context = { isStepping: this.isStepping, gaps: this.gaps };
+    this.server = linkPath(Path.of(rows, 'pos'), { ...context, placements });
+    this.client = linkPath(Path.of(rows, 'claim'), { ...context, placements: [...placements, ...pullBacks] });
+  }
+
+  get id(): string {
+    return this.actor.id;
+  }
+
+  get label(): string {
+    return this.actor.join?.name ?? this.actor.join?.player ?? this.actor.id;
+  }
+
+  get isStepping(): boolean {
+    return this.actor.join?.motion === 'steps';
+  }
+
+  isPresentAt(t: number): boolean {
+    return t >= this.actor.start && t <= this.leftAt && (this.isStepping || t <= this.actor.end + LINGER_MS);
+  }
+
+  whereaboutsAt(t: number): Whereabouts {
+    return this.moves.latestAt(t) as Whereabouts;
+  }
+
+  gapAt(t: number): RecordingGap | undefined {
+    return this.gaps.find(({ start, end }) => start < t && t < end);
+  }
+
+  /** The server's position, or the client's where the game sends only claims. */
+  locate(t: number, out: GridPoint): boolean {
+    return (this.server.length > 0 ? this.server : this.client).locate(t, out);
+  }
+
+  posAt(t: number): PosEvent | undefined {
+    return this.sampleAt(this.server, t) as PosEvent | undefined;
+  }
+
+  claimAt(t: number): ClaimEvent | undefined {
+    return this.sampleAt(this.client, t) as ClaimEvent | undefined;
+  }
+
+  /** A claim against its `expected`, or else against the server's position when it arrived. */
+  disagreementOf(claimIndex: number): Disagreement | undefined {
+    if (claimIndex < 0) return undefined;
+    const t = this.client.times[claimIndex];
+    const source = this.client.sources[claimIndex];
+    const client = { col: this.client.cols[claimIndex], row: this.client.rows[claimIndex] };
+    const expected =
+      this.rows.kind(source) === RowKind.Claim
+        ? [this.rows.get(source, Field.ExpectedCol), this.rows.get(source, Field.ExpectedRow)]
+        : ((this.rows.event(source) as ClaimEvent).expected ?? [NaN, NaN]);
+    const server = { col: Number(expected[0]), row: Number(expected[1]) };
+    if (Number.isNaN(server.col) && !this.server.locate(t, server)) return undefined;
+    return { t, client, server, tiles: Math.hypot(client.col - server.col, client.row - server.row) };
+  }
+
+  /** The ids that the server was syncing to this client; `undefined` when the game does not report them. */
+  syncedAt(t: number): ReadonlySet<string> | undefined {
+    const upTo = this.aoi.latestAt(t);
+    if (!upTo) return undefined;
+    if (this.synced?.upTo !== upTo) {
+      const ids = new Set<string>();
+      for (const { enter = [], exit = [] } of this.aoi.between(-Infinity, t)) {
+        for (const id of exit) ids.delete(id);
+        for (const id of enter) ids.add(id);
+      }
+      this.synced = { upTo, ids };
+    }
+    return this.synced.ids;
+  }
+
+  /** Every session or object that this client was told of, or showed, at some time in the track. */
+  mentionedIds(): Set<string> {
+    return new Set([...this.aoi.items.flatMap(({ enter = [] }) => enter), ...this.seen.keys()]);
+  }
+
+  /** The effects that hold at `t`, each with whether the client had confirmed it. */
+  effectsAt(t: number): { effect: EffectEvent; isAcknowledged: boolean }[] {
+    const standing = standingRows(this.rows, indexAfter(this.rows, t));
+    const events = Array.from({ length: standing.length }, (_, index) => standing.event(index));
+    const effects = events.filter((event) => event?.type === 'effect');
+    const lastSpeed = effects.findLast(({ kind }) => kind === 'speed');
+    return effects
+      .filter((effect) => effect.kind !== 'map' && (effect.kind !== 'speed' || effect === lastSpeed))
+      .map((effect) => ({
+        effect,
+        isAcknowledged: events.some((event) => event?.type === 'ack' && event.id === effect.id),
+      }));
+  }
+
+  private sampleAt(path: Path, t: number): GameEvent | undefined {
+    const index = path.indexAt(t);
+    if (index < 0 || this.rows.length === 0) return undefined;
+    return eventOfRow(this.rows, path.sources[index], sessionStream(this.id));
+  }
+
+  private index(event: GameEvent): void {
+    if (event.type === 'correction') this.corrections.add(event);
+    else if (event.type === 'march') this.marches.add(event);
+    else if (event.type === 'view') this.views.add(event);
+    else if (event.type === 'aoi') this.aoi.add(event);
+    else if (event.type === 'leave') this.leftAt = event.t;
+    else if (event.type === 'effect') {
+      this.effects.add(event);
+      if (event.kind === 'map') this.moves.add({ t: event.t, map: event.map, instance: event.instance ?? null });
+    } else if (event.type === 'seen') {
+      if (!this.seen.has(event.target)) this.seen.set(event.target, new Timeline());
+      this.seen.get(event.target)?.add(event);
+    }
+  }
+}
