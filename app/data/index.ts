@@ -1,0 +1,5 @@
+export * from './api';
+export * from './links';
+export * from './live';
+export * from './queries';
+export * from './url-state';

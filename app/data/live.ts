@@ -1,0 +1,80 @@
+import { useEffect, useEffectEvent, useSyncExternalStore } from 'react';
+import { io, type Socket } from 'socket.io-client';
+import type { FeedRefusal } from '@/lib/model/live';
+import { goToLogin } from './api';
+
+export type Connection = 'connecting' | 'connected' | 'lost';
+
+const RETRY_MS = 2000;
+
+let shared: Socket | undefined;
+let connection: Connection = 'connecting';
+let lastSubscriptionId = 0;
+const connectionListeners = new Set<() => void>();
+
+function setConnection(state: Connection): void {
+  connection = state;
+  for (const listener of connectionListeners) listener();
+}
+
+function sharedSocket(): Socket {
+  if (shared) return shared;
+  const socket = io({ transports: ['websocket'], reconnectionDelay: 500, reconnectionDelayMax: RETRY_MS });
+  const onLoss = (cause: unknown): void => {
+    setConnection('lost');
+    if ((cause as { data?: FeedRefusal }).data?.code === 'unauthenticated') goToLogin();
+    // socket.io does not come back by itself when the collector has refused it or cut it off.
+    else if (!socket.active) setTimeout(() => socket.connect(), RETRY_MS);
+  };
+  socket.on('connect', () => setConnection('connected'));
+  socket.on('disconnect', onLoss).on('connect_error', onLoss);
+  // The collector sends more only to a viewer that keeps up.
+  socket.on('feed', (_id, _payload, acknowledge) => acknowledge());
+  shared = socket;
+  return socket;
+}
+
+function watchConnection(listener: () => void): () => void {
+  sharedSocket();
+  connectionListeners.add(listener);
+  return () => connectionListeners.delete(listener);
+}
+
+export function useConnection(): Connection {
+  return useSyncExternalStore(
+    watchConnection,
+    () => connection,
+    () => 'connecting',
+  );
+}
+
+/** Follows one of the collector's feeds, across reconnections. With no query it waits. */
+export function useFeed<Payload>(
+  feed: string,
+  query: object | undefined,
+  onData: (payload: Payload) => void,
+  onRefusal?: (refusal: FeedRefusal) => void,
+): void {
+  const deliver = useEffectEvent(onData);
+  const refuse = useEffectEvent((refusal: FeedRefusal) => onRefusal?.(refusal));
+  const queryJson = JSON.stringify(query);
+  useEffect(() => {
+    if (queryJson === undefined) return;
+    const socket = sharedSocket();
+    const id = ++lastSubscriptionId;
+    const subscribe = (): void => {
+      socket.emit('subscribe', { id, feed, query: JSON.parse(queryJson) }, (refusal: FeedRefusal | null) => {
+        if (refusal) refuse(refusal);
+      });
+    };
+    const receive = (target: number, payload: Payload): void => {
+      if (target === id) deliver(payload);
+    };
+    socket.on('connect', subscribe).on('feed', receive);
+    if (socket.connected) subscribe();
+    return () => {
+      socket.off('connect', subscribe).off('feed', receive);
+      if (socket.connected) socket.emit('unsubscribe', id);
+    };
+  }, [feed, queryJson]);
+}

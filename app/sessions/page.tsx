@@ -1,0 +1,84 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import type { Session } from '@/lib/model/session';
+import { links, usePaged, useUrlState } from '../data';
+import {
+  type Column,
+  Empty,
+  formatCount,
+  formatDuration,
+  LinkButton,
+  LiveBadge,
+  Muted,
+  NO_VALUE,
+  Page,
+  PagedTable,
+  PageHeader,
+  Panel,
+  Row,
+  SearchInput,
+  Select,
+  Switch,
+  Time,
+} from '../ui';
+
+const ROLE_LABELS = { player: 'Player', unit: 'Unit', npc: 'NPC' };
+
+const COLUMNS: Column<Session>[] = [
+  { header: 'Player', cell: (session) => session.name ?? session.player ?? session.id },
+  { header: 'State', cell: ({ live, closed }) => (live ? <LiveBadge /> : <Muted>{closed ? 'Ended' : 'Quiet'}</Muted>) },
+  { header: 'Session', cell: ({ id }) => <Muted>{id}</Muted>, wrap: true },
+  { header: 'Role', cell: ({ role }) => ROLE_LABELS[role] },
+  { header: 'Server', cell: ({ server }) => server ?? NO_VALUE },
+  { header: 'Map', cell: ({ map }) => map ?? NO_VALUE },
+  { header: 'Build', cell: ({ build }) => build ?? NO_VALUE },
+  { header: 'Started', cell: ({ start }) => <Time t={start} /> },
+  { header: 'Length', cell: ({ start, end }) => formatDuration(end - start), numeric: true },
+  { header: 'Corrections', cell: ({ corrections }) => formatCount(corrections), numeric: true },
+];
+
+export default function SessionsPage(): ReactNode {
+  const [query, setQuery] = useUrlState();
+  const paged = usePaged<Session>('/sessions', query, { refetchMs: 5000 });
+  const empty =
+    Object.keys(query).length > 0 ? (
+      <Empty title="No session matches" action={<LinkButton href="/sessions">Clear the filters</LinkButton>} />
+    ) : (
+      <Empty title="No sessions yet" action={<LinkButton href="/connect">Connect a game</LinkButton>} />
+    );
+  return (
+    <Page>
+      <PageHeader title="Sessions" description="Each is one player's or unit's stay on one server." />
+      <Row>
+        <SearchInput
+          label="Search by name, player or session"
+          value={query.search ?? ''}
+          onChange={(search) => setQuery({ search })}
+        />
+        <Select
+          aria-label="Role"
+          placeholder="All roles"
+          value={query.role}
+          options={Object.entries(ROLE_LABELS).map(([value, label]) => ({ value, label }))}
+          onChange={(role) => setQuery({ role })}
+        />
+        <Switch
+          label="Live only"
+          checked={query.live === 'true'}
+          onChange={(live) => setQuery({ live: live || null })}
+        />
+      </Row>
+      <Panel flush>
+        <PagedTable
+          label="Sessions"
+          paged={paged}
+          columns={COLUMNS}
+          keyOf={({ id }) => id}
+          hrefOf={({ id }) => links.replay(id)}
+          empty={empty}
+        />
+      </Panel>
+    </Page>
+  );
+}

@@ -1,0 +1,3 @@
+export * from './axes';
+export * from './legend';
+export * from './sparkline';
