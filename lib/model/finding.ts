@@ -1,3 +1,4 @@
+import type { Role } from './events';
 import type { PageQuery } from './page';
 
 export const FINDING_KINDS = [
@@ -36,6 +37,11 @@ export type Cause = (typeof CAUSES_BY_VERDICT)[Verdict][number];
 
 export const VERDICTS = Object.keys(CAUSES_BY_VERDICT) as Verdict[];
 export const CAUSES: Cause[] = Object.values(CAUSES_BY_VERDICT).flat();
+
+/** The verdict that a cause has unless the population says otherwise. */
+export function verdictOfCause(cause: Cause): Verdict {
+  return VERDICTS.find((verdict) => (CAUSES_BY_VERDICT[verdict] as readonly Cause[]).includes(cause)) as Verdict;
+}
 
 /** A moment or stretch that the replay marks on its timeline. */
 export interface EvidenceMark {
@@ -76,6 +82,9 @@ export interface Finding {
   name: string | null;
   map: string | null;
   build: string | null;
+  clientBuild: string | null;
+  network: string | null;
+  role: Role;
   /** Where it began, as `[col, row]`, when that is a finite position. */
   place: [number, number] | null;
   /** The moment that shows it best. */
@@ -84,6 +93,29 @@ export interface Finding {
   strength: number;
   /** The id of the problem that groups it with others of the same cause and origin. */
   problem: string;
+  /** Later events took it back, and nothing took its place. Only a look-up by id gives such a finding. */
+  withdrawn?: true;
+}
+
+/** `before` alone is a finding withdrawn, `after` alone one added, and both one revised under the same id. */
+export interface FindingChange {
+  before?: Finding;
+  after?: Finding;
+  /** Of a withdrawn finding: the id of the one that took its place. */
+  successor?: string;
+  /** The ids that were withdrawn in favour of `after` by this change. */
+  predecessors: string[];
+}
+
+/** One correction, with what its finding says now. */
+export interface JudgedCorrection {
+  session: string;
+  t: number;
+  /** From the client's position to the server's; `null` where either is unknown or not finite. */
+  distanceTiles: number | null;
+  place: [number, number] | null;
+  map: string | null;
+  finding: Finding;
 }
 
 export interface FindingQuery extends PageQuery {
