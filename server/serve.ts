@@ -10,6 +10,7 @@ import { forgetOwner, openControl, readOwner } from './engine/control';
 import type { Engine, EngineServices } from './engine/engine';
 import { type EngineHost, startEngineThread } from './engine/engine-host';
 import { remoteServices } from './engine/remote';
+import { answerBrokenRequest } from './http/broken-request';
 import { dashboardFiles } from './http/dashboard-files';
 import { createDispatcher } from './http/dispatch';
 import { ROUTES } from './http/routes';
@@ -78,6 +79,7 @@ export async function serve(settings: Settings, options: ServeOptions = {}): Pro
       createDispatcher({ ...link, guard, routes: ROUTES, serveDashboard: dashboardFiles(dashboardDir) }),
     );
     server.maxConnections = MAX_CONNECTIONS;
+    server.on('clientError', answerBrokenRequest);
     const detachLive = attachLive(server, link, guard);
     undoSteps.push(() => drain(server), detachLive);
     undoSteps.push(await openControl(dataDir, host.send));

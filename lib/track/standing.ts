@@ -83,7 +83,7 @@ class HeldEffects {
       this.timed = this.timed.filter((held) => held.event.id !== event.effect);
     } else if (event.kind === 'speed') {
       this.speeds = [...this.speeds, { event, index }].slice(-MAX_SPEED_EFFECTS);
-    } else if (endOf(event) > event.t) {
+    } else if (event.kind === 'root' || endOf(event) > event.t) {
       const stillHeld = this.timed.filter(
         (held) => endOf(held.event) > event.t && !(event.kind === 'root' && held.event.kind === 'root'),
       );

@@ -1,7 +1,7 @@
 /** Converts between the contract's events and rows, exactly in both directions. */
 import type { GameEvent } from '../model/events';
 import { ownerOfStream, type StreamKey } from '../model/stream';
-import { exactJson, exactNumber } from './exact-json';
+import { exactJson, exactNumber, numberAsParsed } from './exact-json';
 import { Field, ROW_STRIDE, RowKind, type Rows } from './rows';
 
 interface SampleLayout {
@@ -49,7 +49,7 @@ export function layoutOfKind(kind: RowKind): SampleLayout {
 /** Adds an event to its stream's rows. `json` is its text, where the caller has that already. */
 export function appendEvent(rows: Rows, event: GameEvent, json?: string): void {
   const layout = SAMPLE_LAYOUTS.find(({ type }) => type === event.type);
-  if (layout && appendSample(rows, layout, event as unknown as Record<string, unknown>)) return;
+  if (layout && appendSample(rows, layout, event as unknown as Record<string, unknown>, json !== undefined)) return;
   const text = json ?? exactJson(event);
   const offset = rows.add(RowKind.Event, event.t ?? TIME_OF_UNTIMED);
   if (Number.isFinite(event.seq)) rows.values[offset + Field.Seq] = event.seq as number;
@@ -57,7 +57,7 @@ export function appendEvent(rows: Rows, event: GameEvent, json?: string): void {
 }
 
 /** Gives false, and adds nothing, when a column cannot hold one of the event's values. */
-function appendSample(rows: Rows, layout: SampleLayout, event: Record<string, unknown>): boolean {
+function appendSample(rows: Rows, layout: SampleLayout, event: Record<string, unknown>, isParsed: boolean): boolean {
   const offset = rows.add(layout.kind, event.t as number);
   const { values } = rows;
   let rest: Record<string, unknown> | undefined;
@@ -81,7 +81,7 @@ function appendSample(rows: Rows, layout: SampleLayout, event: Record<string, un
   }
   rows.length--;
   if (!fits) return false;
-  if (rest) rows.texts.set(rows.length, exactJson(rest));
+  if (rest) rows.texts.set(rows.length, exactJson(rest, isParsed ? numberAsParsed : exactNumber));
   rows.length++;
   return true;
 }
