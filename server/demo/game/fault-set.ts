@@ -35,6 +35,8 @@ const TARGET_FIELDS = ['player', 'server', 'build', 'clientBuild'] as const;
 /** The faults of one session or server, and which of them hold now. */
 export class FaultSet {
   isAnyActive = false;
+  /** Whether one that holds was aimed at this player by name. */
+  isAnyPersonal = false;
   private readonly runs: FaultRun[] = [];
   private readonly active = new Map<FaultKind, FaultRun>();
   private nextChangeAt = Infinity;
@@ -70,6 +72,7 @@ export class FaultSet {
       }
     }
     this.isAnyActive = this.active.size > 0;
+    this.isAnyPersonal = [...this.active.values()].some(({ plan }) => plan.player !== undefined);
   }
 
   get(kind: FaultKind): FaultRun | undefined {

@@ -1,9 +1,11 @@
 import type { MarkKind } from '@/lib/agent';
 import type { FrameLogs } from './action/frame-log';
+import type { Body } from './aoi';
 import { DEFAULT_START_TIME, type GameConfig, type PlayerConfig, rulesWith } from './config';
 import { type Fault, planFault } from './faults';
 import { type Connection, type Fleet, GameServer } from './game-server';
 import { Random } from './random';
+import type { Participant } from './seat';
 import type { SessionTruth } from './truth';
 
 /** Virtual time between flushes, short enough that an agent's queue never fills. */
@@ -74,12 +76,14 @@ export class Game {
 
   /** Something that a player types into the game. Gives false if they are not online. */
   mark(player: string, kind: MarkKind, text: string, accused?: string): boolean {
-    for (const { id: server, participants } of this.servers) {
-      const participant = participants.find(({ config }) => config.id === player);
-      participant?.seats[0].session.mark({ kind, text, player, server, accused });
-      if (participant) return true;
-    }
-    return false;
+    const seat = this.participant(player)?.seats[0];
+    seat?.session.mark({ kind, text, player, server: seat.truth.server, accused });
+    return seat !== undefined;
+  }
+
+  /** Where the server has a player, if they are online. */
+  whereIs(player: string): Body | undefined {
+    return this.participant(player)?.bodies[0];
   }
 
   /** Of the latest session of a player with `logFrames`. */
@@ -118,6 +122,10 @@ export class Game {
   async close(timeoutMs = FLUSH_TIMEOUT_MS): Promise<void> {
     for (const server of this.servers) for (const participant of server.participants) server.dismiss(participant);
     await Promise.all(this.servers.map(({ agent }) => agent.close(timeoutMs)));
+  }
+
+  private participant(player: string): Participant | undefined {
+    return this.servers.flatMap((server) => server.participants).find(({ config }) => config.id === player);
   }
 
   private server(id: string): GameServer {

@@ -4,6 +4,7 @@ export * from './config';
 export { FAULTS, type Fault, type FaultKind } from './faults';
 export { Game, simulate } from './game';
 export type { Connection } from './game-server';
+export { Random } from './random';
 export type { FaultTruth, SessionTruth } from './truth';
 export type { GameMap } from './world/game-map';
 export { marches } from './world/marches';

@@ -121,7 +121,7 @@ export class Client {
     const effects = this.applyArrivedEffects();
     const cooldownMs = this.castIfReady();
     if (faults.isAnyActive) this.teleportIfHacked();
-    this.bot.steer(faults.isAnyActive && !faults.get('trap-tile'), quirks.ignoresWalls);
+    this.bot.steer(faults.isAnyPersonal, quirks.ignoresWalls);
     const hasTurned = mover.headingCol !== headingCol || mover.headingRow !== headingRow;
 
     const offset = faults.get('frame-offset');
@@ -162,7 +162,9 @@ export class Client {
     const { mover, faults, now } = this;
     if (mover.frame < mover.cooldownUntil) return undefined;
     const bug = faults.get('cooldown-mismatch');
-    if (now < this.nextCastAt && !bug && faults.get('frame-offset')?.variant !== 'skill') return undefined;
+    const offset = faults.get('frame-offset');
+    const isEager = bug !== undefined || (offset?.variant === 'skill' && offset.strikes(now));
+    if (now < this.nextCastAt && !isEager) return undefined;
     this.nextCastAt = now + this.meanCastWait();
     const cooldownMs = COOLDOWN_MS * (bug?.magnitude ?? 1);
     bug?.act(now, now + cooldownMs);
