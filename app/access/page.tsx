@@ -1,0 +1,19 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { Requires } from '../shell/account';
+import { Page, PageHeader } from '../ui';
+import { Tokens } from './tokens';
+import { Users } from './users';
+
+export default function AccessPage(): ReactNode {
+  return (
+    <Page>
+      <PageHeader title="Access" description="Who and what may use this collector." />
+      <Requires permission="admin">
+        <Users />
+        <Tokens />
+      </Requires>
+    </Page>
+  );
+}

@@ -1,0 +1,114 @@
+import { KeyRound, Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { type NewToken, TOKEN_SCOPES, type Token, type TokenScope } from '@/lib/model/access';
+import { api, usePaged } from '../data';
+import { Ago, Badge, Button, type Column, Empty, Field, Input, Muted, PagedTable, Panel, Select } from '../ui';
+import { FormDialog } from './form-dialog';
+import { SecretDialog } from './secret-dialog';
+
+const SCOPE_LABELS: Record<TokenScope, string> = { ingest: 'Send events', read: 'Read only' };
+const SCOPE_HINTS: Record<TokenScope, string> = {
+  ingest: 'For a game server. Once one such token exists, every game server needs one.',
+  read: 'For scripts and Prometheus. It sees what a viewer sees.',
+};
+const STALE_PATHS = ['/tokens', '/me'];
+
+function CreateTokenDialog(props: { onCreated(created: NewToken): void; onClose(): void }): ReactNode {
+  const [scope, setScope] = useState<TokenScope>('ingest');
+  return (
+    <FormDialog
+      title="Create a token"
+      verb="Create"
+      act={({ name }) => api.post<NewToken>('/tokens', { name, scope }).then(props.onCreated)}
+      stalePaths={STALE_PATHS}
+      onClose={props.onClose}
+    >
+      <Field label="Name" hint="Say where it is used, so that you know what revoking it stops.">
+        <Input name="name" autoComplete="off" maxLength={64} required />
+      </Field>
+      <Field label="It may" hint={SCOPE_HINTS[scope]}>
+        <Select
+          value={scope}
+          options={TOKEN_SCOPES.map((value) => ({ value, label: SCOPE_LABELS[value] }))}
+          onChange={setScope}
+        />
+      </Field>
+    </FormDialog>
+  );
+}
+
+export function Tokens(): ReactNode {
+  const paged = usePaged<Token>('/tokens');
+  const [isCreating, setIsCreating] = useState(false);
+  const [created, setCreated] = useState<NewToken>();
+  const [revoking, setRevoking] = useState<Token>();
+  const columns: Column<Token>[] = [
+    { header: 'Name', cell: ({ name, revokedAt }) => (revokedAt ? <Muted>{name}</Muted> : name) },
+    { header: 'It may', cell: ({ scope, revokedAt }) => (revokedAt ? <Badge>Revoked</Badge> : SCOPE_LABELS[scope]) },
+    { header: 'Ends in', cell: ({ ending }) => <code>…{ending}</code> },
+    {
+      header: 'Created',
+      cell: ({ createdAt, createdBy }) => (
+        <>
+          <Ago t={createdAt} /> <Muted>by {createdBy}</Muted>
+        </>
+      ),
+    },
+    { header: 'Last used', cell: ({ lastUsedAt }) => (lastUsedAt ? <Ago t={lastUsedAt} /> : <Muted>Never</Muted>) },
+    {
+      header: 'Actions',
+      hideHeader: true,
+      width: 210,
+      cell: (token) =>
+        !token.revokedAt && (
+          <Button small onClick={() => setRevoking(token)}>
+            Revoke
+          </Button>
+        ),
+    },
+  ];
+  return (
+    <Panel
+      title="Tokens"
+      description="For game servers and scripts"
+      actions={
+        <Button icon={<Plus />} onClick={() => setIsCreating(true)}>
+          Create a token
+        </Button>
+      }
+      flush
+    >
+      <PagedTable
+        label="Tokens"
+        paged={paged}
+        columns={columns}
+        keyOf={({ id }) => id}
+        empty={
+          <Empty title="No tokens yet" icon={<KeyRound />}>
+            A game server on another machine needs one to send events.
+          </Empty>
+        }
+      />
+      {isCreating && <CreateTokenDialog onCreated={setCreated} onClose={() => setIsCreating(false)} />}
+      {created && !isCreating && (
+        <SecretDialog
+          title={`The token for ${created.token.name}`}
+          use="It is sent in the header Authorization: Bearer."
+          secret={created.secret}
+          onClose={() => setCreated(undefined)}
+        />
+      )}
+      {revoking && (
+        <FormDialog
+          title={`Revoke ${revoking.name}?`}
+          description="Whatever uses it is refused at once. This cannot be undone."
+          verb="Revoke"
+          isDangerous
+          act={() => api.delete(`/tokens/${encodeURIComponent(revoking.name)}`)}
+          stalePaths={STALE_PATHS}
+          onClose={() => setRevoking(undefined)}
+        />
+      )}
+    </Panel>
+  );
+}
