@@ -27,7 +27,7 @@ function CreateTokenDialog(props: { onCreated(created: NewToken): void; onClose(
         <Input name="name" autoComplete="off" maxLength={64} required />
       </Field>
       <Field label="It may" hint={SCOPE_HINTS[scope]}>
-        <Select
+        <Select<TokenScope>
           value={scope}
           options={TOKEN_SCOPES.map((value) => ({ value, label: SCOPE_LABELS[value] }))}
           onChange={setScope}

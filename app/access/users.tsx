@@ -55,7 +55,7 @@ function AddUserDialog({ isFirst, onClose }: { isFirst: boolean; onClose(): void
       </Field>
       {!isFirst && (
         <Field label="Role" hint={ROLE_DUTIES[role]}>
-          <Select value={role} options={ROLE_OPTIONS} onChange={setRole} />
+          <Select<UserRole> value={role} options={ROLE_OPTIONS} onChange={setRole} />
         </Field>
       )}
       <NewPasswordFields />
