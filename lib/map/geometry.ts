@@ -1,5 +1,5 @@
-import { project, worldBoxHolds } from '../geometry/projection';
-import { DEFAULT_TILE_SIZE, type GridPoint, tileFromGrid } from '../geometry/transforms';
+import { project, type WorldBox, worldBoxHolds } from '../geometry/projection';
+import { DEFAULT_TILE_SIZE, type GridPoint, type TileSize, tileFromGrid } from '../geometry/transforms';
 import type { MapEvent } from '../model/events';
 import type { MapGeometry, MapPeriod } from '../model/map';
 import { ALL_TIME } from '../model/page';
@@ -49,6 +49,7 @@ export function mapPeriods(map: string, events: readonly MapEvent[], imports: re
       Object.assign(geometry, { tileWidth: events[0].tileWidth, tileHeight: events[0].tileHeight });
       geometry.indexWidth ??= events[0].indexWidth ?? events[0].cols;
     }
+    geometry.playArea &&= scaleBox(geometry.playArea, base, geometry);
     if (JSON.stringify(geometry) !== JSON.stringify(periods.at(-1)?.geometry)) periods.push({ since, geometry });
   }
   return periods;
@@ -59,4 +60,10 @@ function declaredFigures(event: MapEvent | undefined): Partial<MapGeometry> {
   const { cols, rows, tileWidth, tileHeight, minCol = 0, minRow = 0, indexWidth = cols } = event;
   const bounds = { minCol, minRow, maxCol: minCol + cols - 1, maxRow: minRow + rows - 1 };
   return { tileWidth, tileHeight, bounds, indexWidth };
+}
+
+/** The same rectangle in the units of another tile size. */
+function scaleBox({ minX, minY, maxX, maxY }: WorldBox, from: TileSize, to: TileSize): WorldBox {
+  const [across, down] = [to.tileWidth / from.tileWidth, to.tileHeight / from.tileHeight];
+  return { minX: minX * across, minY: minY * down, maxX: maxX * across, maxY: maxY * down };
 }

@@ -1,5 +1,6 @@
 import type { GridBox } from '../geometry/box';
 import type { Projection, WorldBox } from '../geometry/projection';
+import type { Bias } from './map-document';
 import type { TimeRange } from './page';
 
 /** A map's shape at one time, from its `map` events and its imports together. */
@@ -36,6 +37,8 @@ export interface MapObject extends Footprint {
   /** The kind of the fence round it. */
   fence?: string;
   blocks?: boolean;
+  /** Where a table's row differs from its kind. */
+  bias?: Bias;
 }
 
 /** One state of an object from `object` events. It holds from `since` until just before `until`. */
@@ -60,4 +63,43 @@ export type SceneQuery = MapScope & Partial<TimeRange>;
 export interface MapScene {
   periods: MapPeriod[];
   objects: ObjectSpan[];
+}
+
+/** What one import holds. */
+export interface MapContents {
+  source: 'tiled' | 'grid' | 'image' | null;
+  layers: number;
+  images: number;
+  objects: number;
+  kinds: number;
+  blockedTiles: number;
+  /** Some tile, object or kind blocks. */
+  hasWalls: boolean;
+}
+
+/** One import of a map. It holds from `since` until the next; the first also holds before. */
+export interface MapImport extends MapPeriod {
+  id: number;
+  /** The hash of its document, so equal imports share it. */
+  version: string;
+  importedAt: number;
+  importedBy: string | null;
+  fileName: string;
+  contents: MapContents;
+  /** The file of its blocked tiles and costs. */
+  surfaceGrid: string | null;
+  warnings: string[];
+}
+
+export interface MapImportResult extends MapImport {
+  /** The map was like this already, so nothing was stored. */
+  isUnchanged: boolean;
+  isFirst: boolean;
+}
+
+export interface MapSummary {
+  map: string;
+  /** The latest. */
+  geometry: MapGeometry;
+  imports: number;
 }

@@ -1,0 +1,90 @@
+import type { PathGround } from '../geometry/path';
+import type { GameEvent } from '../model/events';
+import type { MapGeometry, MapObject, MapPeriod, MapScope } from '../model/map';
+import type { Surface } from '../model/map-document';
+import { ALL_TIME } from '../model/page';
+import { geometryAt, isOnMap, mapPeriods } from './geometry';
+import { type ImportedMap, OPEN_GROUND } from './imported-map';
+import { ObjectHistory, spanHoldsAt } from './object-history';
+
+export interface Imports {
+  /** Some version has a tile, object or kind that blocks. */
+  hasWalls: boolean;
+  get(version: string): ImportedMap | undefined;
+}
+
+const NO_IMPORTS: Imports = { hasWalls: false, get: () => undefined };
+
+/** A map on one server and instance, at any time: its edge, terrain and objects. Tiles are whole. */
+export class Ground {
+  constructor(
+    readonly periods: readonly MapPeriod[],
+    readonly history = new ObjectHistory(),
+    private readonly imports = NO_IMPORTS,
+  ) {}
+
+  /** Something blocks somewhere at some time. */
+  get hasWalls(): boolean {
+    return this.imports.hasWalls || this.history.hasWalls;
+  }
+
+  geometryAt(t: number): MapGeometry {
+    return geometryAt(this.periods, t);
+  }
+
+  importAt(t: number): ImportedMap | undefined {
+    const { version } = this.geometryAt(t);
+    return version === null ? undefined : this.imports.get(version);
+  }
+
+  surfaceAt(col: number, row: number, t: number): Surface {
+    return this.importAt(t)?.surfaceAt(col, row) ?? OPEN_GROUND;
+  }
+
+  costAt(col: number, row: number, t: number): number {
+    return this.surfaceAt(col, row, t).cost;
+  }
+
+  isBlocked(col: number, row: number, t: number): boolean {
+    const imported = this.importAt(t);
+    if (imported?.surfaceAt(col, row).blocks) return true;
+    const blocks = (object: MapObject): boolean => object.blocks ?? imported?.kinds.get(object.kind)?.blocks ?? false;
+    return this.objectAt(col, row, t, blocks) !== undefined;
+  }
+
+  /** An object that covers a tile, and passes the test. */
+  objectAt(col: number, row: number, t: number, test = (_: MapObject): boolean => true): MapObject | undefined {
+    const { history } = this;
+    return (
+      history.standing.find(col, row, (span) => spanHoldsAt(span, t) && test(span.object))?.object ??
+      this.importAt(t)?.objects.find(col, row, (object) => test(object) && t < history.firstToldOf(object.id))
+    );
+  }
+
+  objectById(id: string, t: number): MapObject | undefined {
+    if (t < this.history.firstToldOf(id)) return this.importAt(t)?.objectById(id);
+    return this.history.spansById.get(id)?.findLast((span) => spanHoldsAt(span, t))?.object ?? undefined;
+  }
+
+  /** For `findPath`. */
+  pathGroundAt(t: number): PathGround {
+    const geometry = this.geometryAt(t);
+    const isOpen = (col: number, row: number): boolean =>
+      isOnMap(geometry, { col, row }) && !this.isBlocked(col, row, t);
+    return {
+      costAt: (col, row) => (isOpen(col, row) ? this.costAt(col, row, t) : Infinity),
+      leastCost: this.importAt(t)?.leastCost ?? OPEN_GROUND.cost,
+    };
+  }
+}
+
+/** The ground that a recording's own `map` and `object` events describe. */
+export function groundFromEvents(events: readonly GameEvent[], scope: MapScope): Ground {
+  const declarations = events
+    .filter((event) => event.type === 'map')
+    .filter(({ map }) => map === scope.map)
+    .sort((one, other) => Math.sign((one.t ?? ALL_TIME.start) - (other.t ?? ALL_TIME.start)));
+  const periods = mapPeriods(scope.map, declarations, []);
+  const objects = events.filter((event) => event.type === 'object').filter(({ map }) => map === scope.map);
+  return new Ground(periods, ObjectHistory.ofEvents(objects, scope, periods));
+}

@@ -1,0 +1,90 @@
+/**
+ * Whether a move went through a wall. The line between two samples is not the way that was walked: a player
+ * who rounds a corner between them leaves a line that cuts it. So a line through a wall counts only when no
+ * walk of the length that the player had time for leads round. Walls are also taken as thinner than their
+ * tiles, and as absent near the time when they appear or vanish, since the client hears of that late.
+ */
+import { FOUR_STEPS } from '../geometry/path';
+import { searchGrid } from '../geometry/search';
+import { type GridPoint, tileFromGrid } from '../geometry/transforms';
+import { isOnMap } from './geometry';
+import type { Ground } from './ground';
+
+export interface TimedPoint extends GridPoint {
+  t: number;
+}
+
+export interface WallCrossing extends GridPoint {
+  /** `inside`: the move ended in a wall. `through`: it ended beyond one. */
+  kind: 'inside' | 'through';
+  /** Any walk round is longer than this. 0 for `inside`. */
+  detourTiles: number;
+}
+
+type IsWall = (col: number, row: number) => boolean;
+
+export const WALL_GRACE_MS = 2000;
+const SKIN_TILES = 0.3;
+const PROBE_STEP_TILES = 0.2;
+const MAX_LINE_TILES = 512;
+const MAX_SEARCHED_TILES = 4096;
+const EIGHT_STEPS = [...FOUR_STEPS, [1, 1], [1, -1], [-1, 1], [-1, -1]] as const;
+/** A walk along eight directions from centre to centre is longer than a free one by at most this ratio and sum. */
+const GRID_WALK_RATIO = 1.09;
+const GRID_WALK_EXTRA_TILES = 1.5;
+
+/** `reachTiles` is the longest walk, by Euclidean length, that the player had time for. */
+export function wallCrossing(
+  ground: Ground,
+  from: TimedPoint,
+  to: TimedPoint,
+  reachTiles: number,
+): WallCrossing | undefined {
+  const length = Math.hypot(to.col - from.col, to.row - from.row);
+  if (!ground.hasWalls || !(length > 0 && length <= MAX_LINE_TILES)) return undefined;
+  const isWall: IsWall = (col, row) =>
+    ground.isBlocked(col, row, to.t) &&
+    [from.t - WALL_GRACE_MS, from.t, to.t + WALL_GRACE_MS].every((t) => ground.isBlocked(col, row, t));
+  const hit = firstWallOnLine(from, to, length, isWall);
+  // Whoever is in a wall already, as when it was built on them, may find their way out.
+  if (!hit || isDeepInWall(from, isWall)) return undefined;
+  if (isDeepInWall(to, isWall)) return { ...tileFromGrid(to), kind: 'inside', detourTiles: 0 };
+
+  const geometry = ground.geometryAt(to.t);
+  if (!isOnMap(geometry, from) || !isOnMap(geometry, to)) return undefined;
+  const [starts, goals] = [from, to].map((end) => tilesTouched(end).filter(({ col, row }) => !isWall(col, row)));
+  const { outcome } = searchGrid({
+    starts,
+    steps: EIGHT_STEPS,
+    isGoal: (col, row) => goals.some((goal) => goal.col === col && goal.row === row),
+    stepCost: (col, row, cols, rows) =>
+      isWall(col, row) || !isOnMap(geometry, { col, row }) ? Infinity : Math.hypot(cols, rows),
+    estimate: (col, row) => Math.min(...goals.map((goal) => Math.hypot(goal.col - col, goal.row - row))),
+    maxCost: (Math.max(reachTiles, length) + GRID_WALK_EXTRA_TILES) * GRID_WALK_RATIO,
+    maxTiles: MAX_SEARCHED_TILES,
+  });
+  return outcome === 'none' ? { ...hit, kind: 'through', detourTiles: Math.max(reachTiles, length) } : undefined;
+}
+
+function firstWallOnLine(from: GridPoint, to: GridPoint, length: number, isWall: IsWall): GridPoint | undefined {
+  const probes = Math.ceil(length / PROBE_STEP_TILES);
+  let open: GridPoint | undefined;
+  for (let probe = 1; probe <= probes; probe++) {
+    const share = probe / probes;
+    const point = { col: from.col + (to.col - from.col) * share, row: from.row + (to.row - from.row) * share };
+    const tile = tileFromGrid(point);
+    if (tile.col === open?.col && tile.row === open.row) continue;
+    if (!isWall(tile.col, tile.row)) open = tile;
+    else if (isDeepInWall(point, isWall)) return tile;
+  }
+  return undefined;
+}
+
+function tilesTouched({ col, row }: GridPoint): GridPoint[] {
+  const skins = [-SKIN_TILES, SKIN_TILES];
+  return skins.flatMap((cols) => skins.map((rows) => tileFromGrid({ col: col + cols, row: row + rows })));
+}
+
+function isDeepInWall(point: GridPoint, isWall: IsWall): boolean {
+  return tilesTouched(point).every(({ col, row }) => isWall(col, row));
+}

@@ -1,0 +1,32 @@
+import { createHash } from 'node:crypto';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import type { MapFile } from '@/db/maps';
+import type { MapDocument } from '@/lib/model/map-document';
+
+export const DOCUMENT_TYPE = 'application/json';
+export const GRID_TYPE = 'application/octet-stream';
+
+export function hashOf(bytes: Uint8Array): string {
+  return createHash('sha256').update(bytes).digest('hex');
+}
+
+/** Images are compressed already. */
+export function mapFileOf(content: Uint8Array, contentType: string): MapFile {
+  const isGzipped = !contentType.startsWith('image/');
+  return { hash: hashOf(content), contentType, isGzipped, bytes: isGzipped ? gzipSync(content, { level: 4 }) : content };
+}
+
+export function contentOf({ bytes, isGzipped }: MapFile): Uint8Array {
+  return isGzipped ? gunzipSync(bytes) : bytes;
+}
+
+export function documentOf(file: MapFile): MapDocument {
+  return JSON.parse(new TextDecoder().decode(contentOf(file)));
+}
+
+/** The hashes of the grids and images that a document names. */
+export function filesNamedBy({ terrain, catalogue }: MapDocument): { grids: string[]; images: string[] } {
+  const layerGrids = terrain?.layers.flatMap((layer) => (layer.type === 'tiles' ? layer.grid : [])) ?? [];
+  const images = [...(terrain?.images ?? []), ...(catalogue?.images ?? [])].flatMap(({ file }) => file ?? []);
+  return { grids: terrain?.surfaceGrid ? [...layerGrids, terrain.surfaceGrid] : layerGrids, images };
+}

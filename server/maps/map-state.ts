@@ -1,0 +1,99 @@
+import { LRUCache } from 'lru-cache';
+import type { MapFile } from '@/db/maps';
+import type { Store } from '@/db/store';
+import { cellsOfBytes } from '@/lib/map/cells';
+import { mapPeriods } from '@/lib/map/geometry';
+import { Ground, type Imports } from '@/lib/map/ground';
+import { ImportedMap } from '@/lib/map/imported-map';
+import { isInScope, ObjectHistory } from '@/lib/map/object-history';
+import type { EventOf, ObjectEvent } from '@/lib/model/events';
+import type { MapImport, MapPeriod, MapScope } from '@/lib/model/map';
+import { contentOf, documentOf } from './map-files';
+
+const LANDMARK_PAGE = 5000;
+const MAX_SCOPES = 256;
+const MAX_OPEN_VERSIONS = 3;
+
+async function landmarksOf<Type extends 'map' | 'object'>(
+  store: Store,
+  type: Type,
+  map: string,
+): Promise<EventOf<Type>[]> {
+  const events: EventOf<Type>[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await store.landmarks.list({ type, map, cursor, limit: LANDMARK_PAGE });
+    events.push(...page.items);
+    cursor = page.next ?? undefined;
+  } while (cursor);
+  return events;
+}
+
+export async function loadPeriods(store: Store, map: string): Promise<MapPeriod[]> {
+  return mapPeriods(map, await landmarksOf(store, 'map', map), await store.maps.importsOf(map));
+}
+
+/** Diagnosis asks without waiting, so every version is held, but compressed until it is asked about. */
+async function loadImports(store: Store, records: MapImport[]): Promise<Imports> {
+  const packed = new Map<string, { document: MapFile; surface: MapFile | undefined }>();
+  for (const { version, surfaceGrid } of records) {
+    const document = await store.maps.file(version);
+    if (document) packed.set(version, { document, surface: surfaceGrid ? await store.maps.file(surfaceGrid) : undefined });
+  }
+  const opened = new LRUCache<string, ImportedMap>({ max: MAX_OPEN_VERSIONS });
+  function get(version: string): ImportedMap | undefined {
+    const known = opened.get(version);
+    const files = known ? undefined : packed.get(version);
+    if (!files) return known;
+    const document = documentOf(files.document);
+    const bounds = document.terrain?.bounds;
+    const imported = new ImportedMap(document, files.surface && bounds && cellsOfBytes(contentOf(files.surface), bounds));
+    opened.set(version, imported);
+    return imported;
+  }
+  return { hasWalls: records.some(({ contents }) => contents.hasWalls), get };
+}
+
+/** One map's objects and imports in memory. New object events are added to it, so it is seldom read again. */
+export class MapState {
+  private readonly events: ObjectEvent[] = [];
+  private readonly servers = new Set<string | null | undefined>();
+  private readonly instances = new Set<string | null | undefined>();
+  private readonly grounds = new LRUCache<string, { scope: MapScope; ground: Ground }>({ max: MAX_SCOPES });
+
+  private constructor(
+    private readonly periods: MapPeriod[],
+    private readonly imports: Imports,
+  ) {}
+
+  static async load(store: Store, map: string, periods: MapPeriod[]): Promise<MapState> {
+    const state = new MapState(periods, await loadImports(store, await store.maps.importsOf(map)));
+    for (const event of await landmarksOf(store, 'object', map)) state.add(event);
+    return state;
+  }
+
+  add(event: ObjectEvent): void {
+    this.events.push(event);
+    this.servers.add(event.server);
+    this.instances.add(event.instance);
+    for (const [key, { scope, ground }] of [...this.grounds]) {
+      if (isInScope(event, scope) && !ground.history.add(event, this.periods)) this.grounds.delete(key);
+    }
+  }
+
+  ground({ map, server, instance }: MapScope): Ground {
+    // Servers and instances that no event names all see the same objects, and share one ground.
+    const scope = {
+      map,
+      server: this.servers.has(server) ? server : null,
+      instance: this.instances.has(instance) ? instance : null,
+    };
+    const key = JSON.stringify([scope.server, scope.instance]);
+    let ground = this.grounds.get(key)?.ground;
+    if (!ground) {
+      ground = new Ground(this.periods, ObjectHistory.ofEvents(this.events, scope, this.periods), this.imports);
+      this.grounds.set(key, { scope, ground });
+    }
+    return ground;
+  }
+}
