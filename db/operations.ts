@@ -1,1 +1,5 @@
-export type OperationsStores = Record<never, never>;
+import type { WebhookStore } from './webhooks';
+
+export interface OperationsStores {
+  webhooks: WebhookStore;
+}

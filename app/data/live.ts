@@ -1,4 +1,5 @@
-import { useEffect, useEffectEvent, useSyncExternalStore } from 'react';
+import { type Query, useQueryClient } from '@tanstack/react-query';
+import { useEffect, useEffectEvent, useRef, useState, useSyncExternalStore } from 'react';
 import { io, type Socket } from 'socket.io-client';
 import type { FeedRefusal } from '@/lib/model/live';
 import { goToLogin } from './api';
@@ -19,7 +20,7 @@ function setConnection(state: Connection): void {
 
 function sharedSocket(): Socket {
   if (shared) return shared;
-  const socket = io({ transports: ['websocket'], reconnectionDelay: 500, reconnectionDelayMax: RETRY_MS });
+  const socket = io({ transports: ['websocket', 'polling'], tryAllTransports: true, reconnectionDelay: 500, reconnectionDelayMax: RETRY_MS });
   const onLoss = (cause: unknown): void => {
     setConnection('lost');
     if ((cause as { data?: FeedRefusal }).data?.code === 'unauthenticated') goToLogin();
@@ -63,7 +64,7 @@ export function useFeed<Payload>(
     const socket = sharedSocket();
     const id = ++lastSubscriptionId;
     const subscribe = (): void => {
-      socket.emit('subscribe', { id, feed, query: JSON.parse(queryJson) }, (refusal: FeedRefusal | null) => {
+      socket.emit(`subscribe:${feed}`, { id, query: JSON.parse(queryJson) }, (refusal: FeedRefusal | null) => {
         if (refusal) refuse(refusal);
       });
     };
@@ -74,7 +75,47 @@ export function useFeed<Payload>(
     if (socket.connected) subscribe();
     return () => {
       socket.off('connect', subscribe).off('feed', receive);
-      if (socket.connected) socket.emit('unsubscribe', id);
+      if (socket.connected) socket.emit('unsubscribe', { id });
     };
   }, [feed, queryJson]);
+}
+
+export interface LiveQuery<Payload> {
+  /** While another query loads, this is still the last one's answer. */
+  data: Payload | undefined;
+  error: Error | null;
+}
+
+/** A feed's latest message. */
+export function useLive<Payload>(feed: string, query: object | undefined): LiveQuery<Payload> {
+  const [state, setState] = useState<LiveQuery<Payload>>({ data: undefined, error: null });
+  useFeed<Payload>(
+    feed,
+    query,
+    (data) => setState({ data, error: null }),
+    ({ error }) => setState({ data: undefined, error: new Error(error) }),
+  );
+  return state;
+}
+
+const MIN_REFRESH_PAUSE_MS = 500;
+
+/** Reads the queries below `path` again whenever the feed says that they have changed. */
+export function useLiveRefresh(feed: 'findings' | 'problems' | 'alerts' | 'cases', path: string, isOn = true): void {
+  const client = useQueryClient();
+  const run = useRef({ isBusy: false, isStale: false }).current;
+  useFeed(feed, isOn ? {} : undefined, async () => {
+    run.isStale = true;
+    if (run.isBusy) return;
+    run.isBusy = true;
+    // One read at a time: starting a new one for each change would abort them all on a busy game.
+    while (run.isStale) {
+      const filter = { predicate: ({ queryKey }: Query) => String(queryKey[0]).startsWith(path) };
+      // A read that is under way may have begun before the change.
+      run.isStale = client.isFetching(filter) > 0;
+      await client.invalidateQueries(filter, { cancelRefetch: false });
+      await new Promise((resolve) => setTimeout(resolve, MIN_REFRESH_PAUSE_MS));
+    }
+    run.isBusy = false;
+  });
 }

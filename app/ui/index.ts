@@ -18,3 +18,4 @@ export * from './theme';
 export * from './time';
 export * from './tone';
 export * from './use-size';
+export * from './confirm-dialog';

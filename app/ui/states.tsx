@@ -52,7 +52,7 @@ export function ErrorState(props: { error: unknown; title?: string; onRetry?(): 
 }
 
 interface LoadedProps<Data> {
-  query: { data: Data | undefined; error: unknown; refetch(): unknown };
+  query: { data: Data | undefined; error: unknown; refetch?(): unknown };
   children(data: Data): ReactNode;
 }
 

@@ -1,0 +1,108 @@
+import { Plus, Trash2, Webhook as WebhookIcon } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Page } from '@/lib/model/page';
+import type { NewWebhook, Webhook, WebhookInput } from '@/lib/model/webhook';
+import { api, useAction, useApi } from '../data';
+import {
+  Ago, Badge, Button, CodeBlock, type Column, ConfirmDialog, Dialog, Empty, ErrorNotice, Field, formatCount, IconButton, Input, Loaded, Muted, Panel, Row, Select, Stack, sentenceOf, Table,
+} from '../ui';
+
+const FORMAT_LABELS = { json: 'Signed JSON', slack: 'Slack' };
+
+/** Lists, adds, tests and removes the webhooks below `path`. */
+export function WebhookPanel({ path, description }: { path: string; description: string }): ReactNode {
+  const webhooks = useApi<Page<Webhook>>(path, {}, { refetchMs: 5000 });
+  const [isAdding, setIsAdding] = useState(false);
+  const columns: Column<Webhook>[] = [
+    { header: 'Name', cell: ({ name }) => name },
+    { header: 'Receiver', cell: ({ origin }) => <Muted>{origin}</Muted> },
+    { header: 'Format', cell: ({ format }) => FORMAT_LABELS[format] },
+    { header: 'Last attempt', cell: (webhook) => <LastAttempt {...webhook} />, wrap: true },
+    { header: 'Waiting', cell: ({ waiting }) => formatCount(waiting), numeric: true },
+    { header: 'Actions', hideHeader: true, width: 110, cell: (webhook) => <Actions path={path} webhook={webhook} /> },
+  ];
+  const add = <Button small icon={<Plus />} onClick={() => setIsAdding(true)}>Add a webhook</Button>;
+  const empty = <Empty title="No webhooks" icon={<WebhookIcon />}>Add one to be told in Slack, or at a URL of your own.</Empty>;
+  return (
+    <Panel title="Webhooks" description={description} actions={add} flush>
+      <Loaded query={webhooks}>
+        {({ items }) => <Table label="Webhooks" columns={columns} items={items} keyOf={({ id }) => id} empty={empty} />}
+      </Loaded>
+      {isAdding && <AddDialog path={path} onClose={() => setIsAdding(false)} />}
+    </Panel>
+  );
+}
+
+function LastAttempt({ lastAttempt }: Webhook): ReactNode {
+  if (!lastAttempt) return <Muted>None yet</Muted>;
+  const { at, error } = lastAttempt;
+  return (
+    <Row>
+      <Badge tone={error ? 'danger' : 'ok'}>{error ? 'Failed' : 'Delivered'}</Badge>
+      <Ago t={at} />
+      {error && <Muted>{sentenceOf(error)}</Muted>}
+    </Row>
+  );
+}
+
+function Actions({ path, webhook }: { path: string; webhook: Webhook }): ReactNode {
+  const test = useAction(() => api.post(`${path}/${webhook.id}/test`), [path]);
+  const remove = useAction(() => api.delete(`${path}/${webhook.id}`), [path]);
+  const [isRemoving, setIsRemoving] = useState(false);
+  return (
+    <Row gap={1}>
+      <Button small busy={test.isPending} onClick={() => test.mutate()}>Test</Button>
+      <IconButton small label={`Remove ${webhook.name}`} icon={<Trash2 />} onClick={() => setIsRemoving(true)} />
+      <ErrorNotice error={test.error} />
+      <ConfirmDialog open={isRemoving} title={`Remove ${webhook.name}?`} verb="Remove" action={remove} onClose={() => setIsRemoving(false)}>
+        Messages that wait for it will not be sent.
+      </ConfirmDialog>
+    </Row>
+  );
+}
+
+function AddDialog({ path, onClose }: { path: string; onClose(): void }): ReactNode {
+  const [input, setInput] = useState<WebhookInput>({ name: '', url: '', format: 'json' });
+  const add = useAction(() => api.post<NewWebhook>(path, input), [path]);
+  if (add.data) {
+    return (
+      <Dialog
+        open
+        onClose={onClose}
+        title="The webhook's signing secret"
+        description="Your receiver can check the Isotrace-Signature header with it. It is shown only now."
+        footer={<Button variant="primary" onClick={onClose}>Done</Button>}
+      >
+        <CodeBlock code={add.data.secret} />
+      </Dialog>
+    );
+  }
+  return (
+    <Dialog open onClose={onClose} title="Add a webhook">
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          add.mutate(undefined, { onSuccess: ({ format }) => format === 'slack' && onClose() });
+        }}
+      >
+        <Stack>
+          <Field label="Name">
+            <Input required value={input.name} onChange={({ target }) => setInput({ ...input, name: target.value })} />
+          </Field>
+          <Field label="URL" hint="Only its host is shown afterwards.">
+            <Input required type="url" value={input.url} onChange={({ target }) => setInput({ ...input, url: target.value })} />
+          </Field>
+          <Field label="Format">
+            <Select
+              value={input.format}
+              options={[{ value: 'json', label: FORMAT_LABELS.json }, { value: 'slack', label: FORMAT_LABELS.slack }]}
+              onChange={(format) => setInput({ ...input, format })}
+            />
+          </Field>
+          <ErrorNotice error={add.error} />
+          <Button type="submit" variant="primary" busy={add.isPending}>Add</Button>
+        </Stack>
+      </form>
+    </Dialog>
+  );
+}

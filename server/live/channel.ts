@@ -1,0 +1,95 @@
+import type { EngineLink } from '../serve';
+import type { Feed } from './feed';
+
+/** A burst of notices makes one read. */
+const MIN_PAUSE_MS = 150;
+
+export type Listener = (payload: unknown) => void;
+
+/** One feed with one query. It is read once for all who follow it. */
+export class Channel {
+  readonly listeners = new Set<Listener>();
+  private latest: { payload: unknown; json: string } | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private state: 'reading' | 'resting' | 'waking' | 'closed' = 'reading';
+  private noticeCount = 0;
+  private readAt = 0;
+
+  constructor(
+    private readonly link: EngineLink,
+    private readonly feed: Feed,
+    private readonly query: unknown,
+  ) {
+    for (const topic of feed.topics) link.notices.on(topic, this.onNotice);
+    void this.read();
+  }
+
+  add(listener: Listener): void {
+    this.listeners.add(listener);
+    if (this.latest) listener(this.latest.payload);
+  }
+
+  close(): void {
+    this.state = 'closed';
+    clearTimeout(this.timer);
+    for (const topic of this.feed.topics) this.link.notices.off(topic, this.onNotice);
+  }
+
+  private readonly onNotice = (): void => {
+    this.noticeCount++;
+    if (this.state === 'resting') this.readSoon();
+  };
+
+  private readSoon(): void {
+    this.state = 'waking';
+    this.schedule(this.readAt + MIN_PAUSE_MS - performance.now());
+  }
+
+  private schedule(delayMs: number): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => void this.read(), Math.max(0, delayMs)).unref();
+  }
+
+  private async read(): Promise<void> {
+    const { link, feed, query, noticeCount } = this;
+    this.state = 'reading';
+    try {
+      const payload = await feed.read(link.engine, query, noticeCount);
+      const json = JSON.stringify(payload);
+      if (json !== this.latest?.json) {
+        this.latest = { payload, json };
+        for (const listener of this.listeners) listener(payload);
+      }
+    } catch (error) {
+      if (this.state === 'reading') link.log.error({ err: error, feed: feed.name }, 'a feed could not be read');
+    }
+    if (this.state !== 'reading') return;
+    this.readAt = performance.now();
+    this.state = 'resting';
+    if (this.noticeCount > noticeCount) this.readSoon();
+    else this.schedule(feed.pauseMs(query));
+  }
+}
+
+/** The channels that have listeners. */
+export class Channels {
+  private readonly open = new Map<string, Channel>();
+
+  constructor(private readonly link: EngineLink) {
+    // Each channel listens, and their number is bounded by that of the viewers.
+    link.notices.setMaxListeners(0);
+  }
+
+  /** Gives the function that stops following. */
+  follow(feed: Feed, query: unknown, listener: Listener): () => void {
+    const key = JSON.stringify([feed.name, query]);
+    const channel = this.open.get(key) ?? new Channel(this.link, feed, query);
+    this.open.set(key, channel);
+    channel.add(listener);
+    return () => {
+      if (!channel.listeners.delete(listener) || channel.listeners.size > 0) return;
+      channel.close();
+      this.open.delete(key);
+    };
+  }
+}

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { describeIssue } from '@/lib/model/describe-issue';
+import { UserError } from '@/lib/model/errors';
+import type { Access } from '../auth/guard';
+import { FEEDS } from './feeds';
+import type { Viewer } from './viewer';
+
+export interface SocketEvent {
+  name: string;
+  access: Access;
+  /** Throw a `UserError` to refuse. */
+  handle(viewer: Viewer, message: unknown): void;
+}
+
+const subscriptionSchema = z.object({ id: z.int(), query: z.unknown().default({}) }, 'expected { id, query }');
+
+function validate<Value>(schema: z.ZodType<Value>, input: unknown): Value {
+  const { data, error } = schema.safeParse(input);
+  if (error) throw new UserError('bad-input', describeIssue(error.issues[0], input));
+  return data;
+}
+
+/** Everything that a viewer may send. Each is acknowledged with `null`, or with a refusal. */
+export const SOCKET_EVENTS: SocketEvent[] = [
+  ...FEEDS.map(
+    (feed): SocketEvent => ({
+      name: `subscribe:${feed.name}`,
+      access: feed.access,
+      handle(viewer, message) {
+        const { id, query } = validate(subscriptionSchema, message);
+        viewer.subscribe(id, feed, validate(feed.query, query));
+      },
+    }),
+  ),
+  {
+    name: 'unsubscribe',
+    access: 'read',
+    handle: (viewer, message) => viewer.unsubscribe(validate(subscriptionSchema, message).id),
+  },
+];
