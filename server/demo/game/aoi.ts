@@ -28,7 +28,7 @@ export function bodiesInRange<Found extends Body>(bodies: readonly Found[], cent
 
 /** What one player is being sent. */
 export class Interest {
-  private synced = new Set<string>();
+  private synced: readonly Body[] = [];
 
   constructor(
     private readonly session: AgentSession,
@@ -49,10 +49,9 @@ export class Interest {
       );
       if (near.length !== right.length || near.some((body, index) => body !== right[index])) bug.act(now);
     }
-    const ids = new Set(near.map(({ id }) => id));
-    const enter = [...ids].filter((id) => !this.synced.has(id));
-    const exit = [...this.synced].filter((id) => !ids.has(id));
-    this.synced = ids;
+    const enter = near.filter((body) => !this.synced.includes(body)).map(({ id }) => id);
+    const exit = this.synced.filter((body) => !near.includes(body as Found)).map(({ id }) => id);
+    this.synced = near;
     if (this.isReported && enter.length + exit.length > 0) {
       this.session.aoi({ enter: enter.length > 0 ? enter : undefined, exit: exit.length > 0 ? exit : undefined });
     }

@@ -57,6 +57,8 @@ export interface Rules {
   frameChecks: 'none' | 'clock' | 'distance';
   /** What a server does first after a hitch. `auto` is the order that its clock design suffers from. */
   afterStall: 'auto' | 'frames' | 'messages';
+  /** Which claims report `data`: all, or those at which either side's values have changed. */
+  dataOn: 'claim' | 'change';
   /** In world units. */
   aoiRadius: number;
   report: Reporting;
@@ -137,6 +139,7 @@ export const DEFAULT_RULES: Rules = {
   budgetTolerance: 1.02,
   frameChecks: 'clock',
   afterStall: 'auto',
+  dataOn: 'claim',
   aoiRadius: 320,
   report: {
     frames: true,

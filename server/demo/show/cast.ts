@@ -24,10 +24,12 @@ export const NETWORKS = {
 
 export const CLIENT_BUILDS = ['win-2.4.0', 'win-2.4.0', 'win-2.3.8', 'mac-2.4.0', 'android-2.4.0', 'ios-2.4.0'];
 
+const NORTH_BRIDGE = [65, 15] as const;
+
 /** Bugs that are always there. */
 export const STANDING_FAULTS: readonly Fault[] = [
   { kind: 'frame-offset', build: BAD_BUILD, everyMs: 40_000 },
-  { kind: 'trap-tile', server: 'eu-1' },
+  { kind: 'trap-tile', server: 'eu-1', place: NORTH_BRIDGE },
   { kind: 'march-distance', server: STRATEGY_SERVER, clientBuild: 'win-2.3.8' },
 ];
 

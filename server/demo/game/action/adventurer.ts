@@ -10,7 +10,7 @@ import type { FrameLogs } from './frame-log';
 import { Mover } from './mover';
 import type { ActionLink } from './protocol';
 
-const SIGHTING_INTERVAL_MS = 500;
+const SIGHTING_INTERVAL_MS = 1000;
 
 /** A player of the action realm: two simulations, which know of each other only what the link carries. */
 export class Adventurer implements Participant {

@@ -6,7 +6,7 @@ import { BRIDGE, riverside } from '../world/riverside';
 import { Combat } from './combat';
 import { FrameCheck } from './frame-check';
 import { type FrameLogRow, logFrame } from './frame-log';
-import { COOLDOWN_MS, type Mover, NO_QUIRKS, type Quirks } from './mover';
+import { areSameVitals, COOLDOWN_MS, type Mover, NO_QUIRKS, type Quirks, type Vitals } from './mover';
 import { PendingEffects } from './pending-effects';
 import type { ActionLink, Command } from './protocol';
 import { TimeBudget } from './time-budget';
@@ -31,9 +31,11 @@ export class Avatar implements Body {
   private correctionCount = 0;
   /** The last of a run of commands that were turned down for their frame numbers. */
   private refused: { command: Command; reason: string } | undefined;
-  /** Why the next claim cannot stand, if a command before it ran ahead. */
+  /** Whether a command since the last claim ran ahead of the server's clock. */
   private hasRunAhead = false;
-  private hasClaimed = false;
+  private reportedVitals: Vitals | undefined;
+  /** Whether this frame's `pos` has a claim's `data` to answer. */
+  private owesVitals = false;
 
   constructor(
     start: Mover,
@@ -76,7 +78,7 @@ export class Avatar implements Body {
     const { now } = host;
     if (shown.frame - this.confirmed.frame > this.maxGuessFrames) shown.head(0, 0);
     this.step(shown);
-    this.hasClaimed = false;
+    this.owesVitals = false;
     if (readsMessages) {
       for (let message = link.up.receive(now); message; message = link.up.receive(now)) {
         if (message.type === 'command') this.handle(message);
@@ -87,7 +89,7 @@ export class Avatar implements Body {
       this.shoveIfFaulty();
     }
     this.effects.show(shown);
-    const data = this.hasClaimed && host.rules.report.data ? this.confirmed.data() : undefined;
+    const data = this.owesVitals ? this.confirmed.data() : undefined;
     host.reportPos(this.seat, this.col, this.row, data);
   }
 
@@ -221,15 +223,24 @@ export class Avatar implements Body {
 
   private reportClaim(command: Command): void {
     const { report } = this.host.rules;
-    this.hasClaimed = true;
+    const data = this.vitalsToReport(command.data);
     this.seat.session.claim(command.col / ONE, command.row / ONE, {
       frame: report.frames ? this.host.frame : undefined,
       clientFrame: report.clientFrame ? command.frame : undefined,
       clientT: report.clientT ? command.clientT : undefined,
       expected: report.expected && this.resimulates ? this.expected() : undefined,
       rttMs: report.rttMs ? Math.round(this.link.rttMs) : undefined,
-      data: command.data,
+      data,
     });
+  }
+
+  private vitalsToReport(claimed: Vitals | undefined): Vitals | undefined {
+    if (!claimed) return undefined;
+    const isOldNews = areSameVitals(claimed, this.reportedVitals) && areSameVitals(claimed, this.confirmed.data());
+    if (isOldNews && this.host.rules.dataOn === 'change') return undefined;
+    this.reportedVitals = claimed;
+    this.owesVitals = true;
+    return claimed;
   }
 
   private shoveIfFaulty(): void {

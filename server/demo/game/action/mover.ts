@@ -20,6 +20,13 @@ export interface Quirks {
   ignoresWalls: boolean;
 }
 
+/** The game's own values. The cooldown is in frames. */
+export type Vitals = { hp: number; cooldown: number; state: string };
+
+export function areSameVitals(one: Vitals, other: Vitals | undefined): boolean {
+  return one.hp === other?.hp && one.cooldown === other.cooldown && one.state === other.state;
+}
+
 export const NO_QUIRKS: Readonly<Quirks> = { speedFactor: 1, ignoresRoots: false, ignoresWalls: false };
 
 export const COOLDOWN_MS = 5000;
@@ -151,8 +158,7 @@ export class Mover {
     this.cooldownUntil = this.frame + Math.round((cooldownMs * this.tickRate) / 1000);
   }
 
-  /** The game's own values. The cooldown is in frames. */
-  data(): { hp: number; cooldown: number; state: string } {
+  data(): Vitals {
     return { hp: this.hp, cooldown: Math.max(0, this.cooldownUntil - this.frame), state: this.state() };
   }
 

@@ -1,5 +1,5 @@
 import type { Link } from '../link';
-import type { EffectOrder, Mover } from './mover';
+import type { EffectOrder, Mover, Vitals } from './mover';
 
 /** What the player did at the end of a frame, and where the client then had them. */
 export interface Command {
@@ -20,7 +20,7 @@ export interface Command {
   isClaim: boolean;
   col: number;
   row: number;
-  data: Record<string, string | number> | undefined;
+  data: Vitals | undefined;
 }
 
 /** Another player, as the server sends them and as the client shows them. In tiles. */
