@@ -1,7 +1,6 @@
 import { messageOf, UserError } from '../model/errors';
-import { idSchema } from '../model/event-schemas';
 import type { GameEvent, Rejection } from '../model/events';
-import { MAX_BATCH_EVENTS, MAX_LINE_BYTES } from '../model/limits';
+import { MAX_BATCH_EVENTS, MAX_ID_LENGTH, MAX_LINE_BYTES } from '../model/limits';
 import { kindOfStream, ownerOfStream, type StreamKey, streamOfEvent } from '../model/stream';
 import { findEventError } from '../model/validate-event';
 import { type BatchEntry, BatchWriter, readBatch } from '../wire/batch';
@@ -63,9 +62,11 @@ function checkEntry(entry: BatchEntry, firstLine: number, rejected: Rejection[])
 
 /** A bit for each kind of sample that may stand in the stream. */
 function sampleKindsOf(stream: StreamKey): number {
-  if (!idSchema.safeParse(ownerOfStream(stream)).success) return 0;
-  const layouts = SAMPLE_LAYOUTS.filter(({ owner }) => owner === kindOfStream(stream));
-  return layouts.reduce((bits, { kind }) => bits | (1 << kind), 0);
+  // A key is decoded from UTF-8, so of the rules for an id only the length can fail.
+  const { length } = ownerOfStream(stream);
+  if (length === 0 || length > MAX_ID_LENGTH) return 0;
+  const streamKind = kindOfStream(stream);
+  return SAMPLE_LAYOUTS.reduce((bits, { owner, kind }) => (owner === streamKind ? bits | (1 << kind) : bits), 0);
 }
 
 /** The fields that the kind needs are there, and none that it has no name for. */

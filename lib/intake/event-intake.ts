@@ -3,6 +3,7 @@ import type { GameEvent, IngestResult, Rejection } from '../model/events';
 import { MAX_LINE_BYTES } from '../model/limits';
 import { findEventError } from '../model/validate-event';
 import { StreamRows } from '../wire/batch';
+import { SampleScanner } from './sample-scanner';
 
 /** A batch that holds only valid events, in the compact encoding, and the answer for its sender. */
 export interface CheckedBatch {
@@ -21,16 +22,21 @@ export class EventIntake {
   accepted = 0;
   readonly rejected: Rejection[] = [];
   private readonly streams = new StreamRows();
+  private readonly scanner = new SampleScanner(this.streams);
 
   /** One line of NDJSON, without its line break. A blank one is skipped. */
-  addLine(bytes: Uint8Array, line: number): void {
-    if (bytes.length > MAX_LINE_BYTES) {
-      this.reject(line, lineTooLong(bytes.length));
+  addLine(bytes: Uint8Array, line: number, start = 0, end = bytes.length): void {
+    if (end - start > MAX_LINE_BYTES) {
+      this.reject(line, lineTooLong(end - start));
+      return;
+    }
+    if (this.scanner.add(bytes, start, end)) {
+      this.accepted++;
       return;
     }
     let text: string;
     try {
-      text = strictUtf8.decode(bytes);
+      text = strictUtf8.decode(bytes.subarray(start, end));
     } catch {
       this.reject(line, 'the line is not valid UTF-8');
       return;
@@ -38,7 +44,7 @@ export class EventIntake {
     this.addText(text, line);
   }
 
-  /** As `addLine`, for text that is known to be within the limit. */
+  /** As `addLine`, and slower, for text that is known to be within the limit. */
   addText(text: string, line: number): void {
     const json = text.trim();
     if (json === '') return;

@@ -23,6 +23,13 @@ export interface PlaceQuery extends TimeRange {
   map?: string;
 }
 
+/** A stream's head as a read found it. A seal may finish during the read. */
+interface HeadSnapshot {
+  runs: readonly Run[];
+  /** Chunks from this batch on repeat what `runs` holds. */
+  beforeBatch: number;
+}
+
 /** How many events one page of `page` aims at. */
 const PAGE_EVENTS = 32_768;
 const PAGE_CHUNKS = 256;
@@ -42,7 +49,7 @@ export class Recording {
 
   /** Exactly the events within the range. */
   async within(stream: StreamKey, range: TimeRange): Promise<Excerpt> {
-    const { rows, damaged } = await this.load(stream, range, this.head.runsOf(stream));
+    const { rows, damaged } = await this.load(stream, range);
     return { rows: rows.slice(indexAtOrAfter(rows, range.start), indexAfter(rows, range.end)), damaged };
   }
 
@@ -52,7 +59,7 @@ export class Recording {
    */
   async withState(stream: StreamKey, range: TimeRange, options: { beyondEnd?: boolean } = {}): Promise<Excerpt> {
     const loadEnd = options.beyondEnd ? range.end + LOOK_AHEAD_MS : range.end;
-    const { rows, damaged } = await this.loadFromKeyframe(stream, range.start, loadEnd, this.head.runsOf(stream));
+    const { rows, damaged } = await this.loadFromKeyframe(stream, { start: range.start, end: loadEnd });
     const from = indexAtOrAfter(rows, range.start);
     const to = indexAfter(rows, range.end);
     const result = standingRows(rows, from);
@@ -66,26 +73,13 @@ export class Recording {
 
   /** What stands at `t`, events at that very time included. */
   async latestAt(stream: StreamKey, t: number): Promise<Rows> {
-    const { rows } = await this.loadFromKeyframe(stream, t, t, this.head.runsOf(stream));
+    const { rows } = await this.loadFromKeyframe(stream, { start: t, end: t });
     return standingRows(rows, indexAfter(rows, t));
   }
 
-  /**
-   * Sorted rows that begin with the last keyframe before `start`, and are complete from there to `end`.
-   * `runs` is the part of the head to include; the sealer leaves out what it is not yet sealing.
-   */
-  async loadFromKeyframe(stream: StreamKey, start: number, end: number, runs: readonly Run[]): Promise<Excerpt> {
-    const beforeBatch = this.firstUnsealedBatch(runs);
-    // A keyframe knows nothing of the head, so it must be older than all of it.
-    let keyframe = await this.store.chunks.keyframeBefore(stream, Math.min(start, ...runs.map((run) => run.start)));
-    while (keyframe && findChunkDamage(keyframe.body)) {
-      keyframe = await this.store.chunks.keyframeBefore(stream, keyframe.t);
-    }
-    if (!keyframe) return this.load(stream, { start: ALL_TIME.start, end }, runs, beforeBatch);
-    const { rows, damaged } = await this.load(stream, { start: nextAfter(keyframe.t), end }, runs, beforeBatch);
-    const all = decodeChunk(keyframe.body);
-    all.append(rows, indexAfter(rows, keyframe.t));
-    return { rows: all, damaged };
+  /** For the sealer: the rows that, with those of the stream's oldest run, give the state throughout that run. */
+  sealedBefore(stream: StreamKey, run: Run): Promise<Excerpt> {
+    return this.loadFromKeyframe(stream, run, { runs: [], beforeBatch: run.firstBatch });
   }
 
   /** Reads a stream of any length in pages of bounded size. A page never splits one instant. */
@@ -136,17 +130,31 @@ export class Recording {
     return [...new Set([...unsealed, ...sealed])].sort(byBytes).slice(0, limit);
   }
 
-  /** Chunks from this batch on repeat what `runs` holds, should a seal finish during a read. */
-  private firstUnsealedBatch(runs: readonly Run[]): number {
-    return runs[0]?.firstBatch ?? this.head.lastBatch + 1;
+  private snapshot(stream: StreamKey): HeadSnapshot {
+    const runs = this.head.runsOf(stream);
+    return { runs, beforeBatch: runs[0]?.firstBatch ?? this.head.lastBatch + 1 };
+  }
+
+  /** Sorted rows that begin with the last keyframe before the range, and are complete from there to its end. */
+  private async loadFromKeyframe(stream: StreamKey, range: TimeRange, head = this.snapshot(stream)): Promise<Excerpt> {
+    // A keyframe knows nothing of the head, so it must be older than all of it.
+    const before = Math.min(range.start, ...head.runs.map((run) => run.start));
+    let keyframe = await this.store.chunks.keyframeBefore(stream, before);
+    while (keyframe && findChunkDamage(keyframe.body)) {
+      keyframe = await this.store.chunks.keyframeBefore(stream, keyframe.t);
+    }
+    if (!keyframe) return this.load(stream, { start: ALL_TIME.start, end: range.end }, head);
+    const { rows, damaged } = await this.load(stream, { start: nextAfter(keyframe.t), end: range.end }, head);
+    const all = decodeChunk(keyframe.body);
+    all.append(rows, indexAfter(rows, keyframe.t));
+    return { rows: all, damaged };
   }
 
   /** Sorted rows that cover the range, and may reach past it. */
   private async load(
     stream: StreamKey,
     range: TimeRange,
-    runs: readonly Run[],
-    beforeBatch = this.firstUnsealedBatch(runs),
+    { runs, beforeBatch } = this.snapshot(stream),
   ): Promise<Excerpt> {
     const chunks = await this.store.chunks.overlapping(stream, range, beforeBatch);
     const unsealed = runs.filter((run) => rangesOverlap(run, range));

@@ -121,16 +121,18 @@ export class Sealer {
       chunks.push({ ...extent, lastBatch: run.lastBatch, part: chunks.length, body: encodeChunk(part) });
       from = to;
     }
-    const keyframes = await this.keyframesAt(stream, run, chunks);
+    const keyframes = await this.keyframesAt(stream, run, rows, chunks);
     const { lastBatch, receivedAt, corrections } = run;
     return { stream, lastBatch, receivedAt, corrections, chunks, keyframes };
   }
 
   /** A keyframe at the end of each new chunk. */
-  private async keyframesAt(stream: StreamKey, run: Run, chunks: { end: number }[]): Promise<Keyframe[]> {
+  private async keyframesAt(stream: StreamKey, run: Run, rows: Rows, chunks: { end: number }[]): Promise<Keyframe[]> {
     const kind = kindOfStream(stream);
     if (kind !== 'session' && kind !== 'server') return [];
-    const { rows: all } = await this.parts.recording.loadFromKeyframe(stream, run.start, run.end, [run]);
+    const { rows: sealed } = await this.parts.recording.sealedBefore(stream, run);
+    sealed.append(rows);
+    const all = sortRows(sealed);
     let standing = new Rows(0);
     let from = 0;
     return chunks.map(({ end }) => {

@@ -1,0 +1,202 @@
+/**
+ * Reads the usual `pos` or `claim` line straight from its bytes into a row, at a fraction of the cost of
+ * parsing and validating it as JSON. It takes only lines of plain numbers with an ASCII session id, and
+ * leaves any other, valid or not, to the general path; so it never rejects a line, and adds no rule.
+ */
+import { MAX_ID_LENGTH } from '../model/limits';
+import { sessionStream } from '../model/stream';
+import type { StreamRows } from '../wire/batch';
+import { layoutOfKind } from '../wire/event-rows';
+import { Field, ROW_STRIDE, RowKind, type Rows } from '../wire/rows';
+
+const Byte = {
+  Space: 0x20,
+  Quote: 0x22,
+  Plus: 0x2b,
+  Comma: 0x2c,
+  Minus: 0x2d,
+  Point: 0x2e,
+  Zero: 0x30,
+  Nine: 0x39,
+  Colon: 0x3a,
+  OpenBracket: 0x5b,
+  Backslash: 0x5c,
+  CloseBracket: 0x5d,
+  LowerE: 0x65,
+  OpenBrace: 0x7b,
+  CloseBrace: 0x7d,
+  Tilde: 0x7e,
+} as const;
+const LOWER_CASE_BIT = 0x20;
+
+const ascii = new TextDecoder();
+const utf8 = new TextEncoder();
+
+/** Stands for the member `session`, which has no column. */
+const SESSION = -1;
+const MEMBERS = [
+  ['type', Field.Kind],
+  ['session', SESSION],
+  ['t', Field.T],
+  ['expected', Field.ExpectedCol],
+  ...layoutOfKind(RowKind.Claim).columns,
+].map(([name, field]) => ({ key: utf8.encode(`"${name}"`), field: field as number }));
+const POS = utf8.encode('"pos"');
+const CLAIM = utf8.encode('"claim"');
+
+const NEEDED_FIELDS = (1 << Field.Kind) | (1 << Field.T) | (1 << Field.Col) | (1 << Field.Row);
+/** A `pos` has no column from here on. */
+const FIRST_CLAIM_FIELD = Field.ClientFrame;
+
+/** Each is exact, so dividing an exact integer by one rounds as `JSON.parse` does. */
+const POWERS_OF_TEN = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+
+export class SampleScanner {
+  private bytes: Uint8Array = new Uint8Array(0);
+  private at = 0;
+  private end = 0;
+  private idStart = 0;
+  private idEnd = 0;
+  private idHash = 0;
+  private readonly row = new Float64Array(ROW_STRIDE);
+  /** By a hash of the id's bytes, which saves making a string of them for every line. */
+  private readonly sessions = new Map<number, { id: Uint8Array; rows: Rows }>();
+
+  constructor(private readonly streams: StreamRows) {}
+
+  /** Adds the line from `start` up to `end` to its stream, or gives false and adds nothing. */
+  add(bytes: Uint8Array, start: number, end: number): boolean {
+    this.bytes = bytes;
+    this.at = start;
+    this.end = end;
+    this.idEnd = -1;
+    if (!this.skip(Byte.OpenBrace)) return false;
+    let present = 0;
+    do {
+      const field = this.key();
+      if (field === undefined || !this.value(field)) return false;
+      if (field !== SESSION) present |= field === Field.ExpectedCol ? 0b11 << field : 1 << field;
+    } while (this.skip(Byte.Comma));
+    if (!this.skip(Byte.CloseBrace) || this.at !== end || this.idEnd < 0) return false;
+    const kind = this.row[Field.Kind] as RowKind;
+    if ((present & NEEDED_FIELDS) !== NEEDED_FIELDS || (kind === RowKind.Pos && present >> FIRST_CLAIM_FIELD))
+      return false;
+
+    const rows = this.rowsOfSession();
+    const offset = rows.add(kind, this.row[Field.T]);
+    for (let field: number = Field.Seq; present >> field; field++) {
+      if (present & (1 << field)) rows.values[offset + field] = this.row[field];
+    }
+    return true;
+  }
+
+  /** Steps over that byte and the spaces after it, if it comes next. */
+  private skip(byte: number): boolean {
+    if (this.at >= this.end || this.bytes[this.at] !== byte) return false;
+    do this.at++;
+    while (this.at < this.end && this.bytes[this.at] === Byte.Space);
+    return true;
+  }
+
+  private skipText(text: Uint8Array): boolean {
+    if (this.at + text.length > this.end || !holdsAt(this.bytes, this.at, text)) return false;
+    this.at += text.length;
+    return true;
+  }
+
+  private key(): number | undefined {
+    const firstLetter = this.bytes[this.at + 1];
+    for (const { key, field } of MEMBERS) {
+      if (key[1] === firstLetter && this.skipText(key)) return this.skip(Byte.Colon) ? field : undefined;
+    }
+    return undefined;
+  }
+
+  private value(field: number): boolean {
+    if (field === SESSION) return this.id();
+    if (field === Field.Kind) {
+      const isPos = this.skipText(POS);
+      this.row[Field.Kind] = isPos ? RowKind.Pos : RowKind.Claim;
+      return isPos || this.skipText(CLAIM);
+    }
+    if (field !== Field.ExpectedCol) return this.number(field);
+    return (
+      this.skip(Byte.OpenBracket) &&
+      this.number(Field.ExpectedCol) &&
+      this.skip(Byte.Comma) &&
+      this.number(Field.ExpectedRow) &&
+      this.skip(Byte.CloseBracket)
+    );
+  }
+
+  private id(): boolean {
+    const { bytes, end } = this;
+    if (bytes[this.at] !== Byte.Quote) return false;
+    const start = this.at + 1;
+    let at = start;
+    let hash = 0;
+    for (; at < end && bytes[at] !== Byte.Quote; at++) {
+      const byte = bytes[at];
+      if (byte < Byte.Space || byte > Byte.Tilde || byte === Byte.Backslash) return false;
+      hash = (Math.imul(hash, 131) + byte) & 0x3fffffff;
+    }
+    this.idStart = start;
+    this.idEnd = at;
+    this.idHash = hash;
+    this.at = at + 1;
+    return at < end && at > start && at - start <= MAX_ID_LENGTH;
+  }
+
+  private number(field: number): boolean {
+    const { bytes, end } = this;
+    const start = this.at;
+    const isNegative = bytes[start] === Byte.Minus;
+    const digitsStart = isNegative ? start + 1 : start;
+    let at = digitsStart;
+    let integer = 0;
+    for (; at < end && isDigit(bytes[at]); at++) integer = integer * 10 + (bytes[at] - Byte.Zero);
+    if (at === digitsStart || (bytes[digitsStart] === Byte.Zero && at > digitsStart + 1)) return false;
+    let decimals = 0;
+    if (bytes[at] === Byte.Point) {
+      for (at++; at < end && isDigit(bytes[at]); at++, decimals++) integer = integer * 10 + (bytes[at] - Byte.Zero);
+      if (decimals === 0) return false;
+    }
+    const hasExponent = (bytes[at] | LOWER_CASE_BIT) === Byte.LowerE;
+    if (hasExponent) {
+      at += bytes[at + 1] === Byte.Plus || bytes[at + 1] === Byte.Minus ? 2 : 1;
+      while (at < end && isDigit(bytes[at])) at++;
+    }
+    this.at = at;
+    if (hasExponent || integer > Number.MAX_SAFE_INTEGER || decimals >= POWERS_OF_TEN.length) {
+      this.row[field] = Number(ascii.decode(bytes.subarray(start, at)));
+      return Number.isFinite(this.row[field]);
+    }
+    this.row[field] = (isNegative ? -integer : integer) / POWERS_OF_TEN[decimals];
+    return true;
+  }
+
+  private rowsOfSession(): Rows {
+    const { bytes, idStart, idEnd, idHash } = this;
+    const known = this.sessions.get(idHash);
+    if (known && known.id.length === idEnd - idStart && holdsAt(bytes, idStart, known.id)) return known.rows;
+    // A copy, since the caller may reuse its buffer.
+    const id = new Uint8Array(idEnd - idStart);
+    let name = '';
+    for (let at = idStart; at < idEnd; at++) {
+      id[at - idStart] = bytes[at];
+      name += String.fromCharCode(bytes[at]);
+    }
+    const rows = this.streams.rowsOf(sessionStream(name));
+    this.sessions.set(idHash, { id, rows });
+    return rows;
+  }
+}
+
+function isDigit(byte: number): boolean {
+  return byte >= Byte.Zero && byte <= Byte.Nine;
+}
+
+function holdsAt(bytes: Uint8Array, at: number, text: Uint8Array): boolean {
+  for (let index = 0; index < text.length; index++) if (bytes[at + index] !== text[index]) return false;
+  return true;
+}
