@@ -2,7 +2,10 @@ import type { Agent } from '@/lib/agent';
 import type { GameMap, MapObject } from './world/game-map';
 
 const WORK_INTERVAL_MS = 45_000;
-const TOP_LEVEL = 5;
+const TOP_LEVEL = 4;
+
+/** Put up in the square while the towers rise, and taken down now and then. */
+export const FESTIVAL_BANNER = { id: 'festival-banner', kind: 'banner', col: 41, row: 47, blocks: false };
 
 /** Reports the objects that a server places itself, and raises its towers a storey at a time. */
 export class Builders {
@@ -30,10 +33,8 @@ export class Builders {
     // A finished tower is besieged and begun again, so that a long game still has something to show.
     tower.level = ((tower.level ?? 0) + 1) % (TOP_LEVEL + 1);
     this.report(tower);
-    const banner = { map: this.map.id, server: this.server, id: 'festival-banner', kind: 'banner' };
-    this.agent.object(
-      this.workCount % 2 === 1 ? { ...banner, col: 41, row: 47, blocks: false } : { ...banner, removed: true },
-    );
+    const where = { map: this.map.id, server: this.server };
+    this.agent.object({ ...where, ...FESTIVAL_BANNER, removed: this.workCount % 4 === 0 || undefined });
   }
 
   private report({ id, kind, col, row, cols, rows, direction, level, blocks }: MapObject): void {

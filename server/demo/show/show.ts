@@ -53,7 +53,10 @@ export class Show {
   ) {
     const { seed, players, startTime, sessionPrefix, healthy } = options;
     const faults = healthy ? [] : STANDING_FAULTS;
-    this.game = new Game({ seed, startTime, sessionPrefix, servers: SERVERS, faults, rules: { dataOn: 'change' } }, connection);
+    this.game = new Game(
+      { seed, startTime, sessionPrefix, servers: SERVERS, faults, rules: { dataOn: 'change' } },
+      connection,
+    );
     this.random = new Random(seed).fork('show');
     this.characters = CHARACTERS.slice(0, Math.ceil(players * CHARACTER_SHARE));
     const crowdSize = players - this.characters.length;

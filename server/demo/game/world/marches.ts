@@ -6,12 +6,12 @@ const SIZE = 80;
 
 const KEEPS: Record<string, Place> = {
   Highmoor: [40, 38],
-  Ashford: [16, 16],
-  Northwatch: [42, 12],
+  Ashford: [16, 14],
+  Northwatch: [40, 14],
   Eastmere: [66, 22],
-  Saltby: [64, 56],
-  Southwold: [38, 66],
-  Westfall: [14, 48],
+  Saltby: [64, 58],
+  Southwold: [40, 66],
+  Westfall: [14, 38],
 };
 
 const ROADS = [
@@ -28,13 +28,14 @@ export const marches = builtOnce(() => {
   const map = new GameMap('marches', SIZE, SIZE);
   map.paint((col, row) => {
     const toKeep = Math.min(...Object.values(KEEPS).map((keep) => lengthOf(col - keep[0], row - keep[1])));
-    if (toKeep < 6) return 'grass';
-    const height = 0.75 * noiseAt(col / 11, row / 11, 21) + 0.25 * noiseAt(col / 4, row / 4, 22);
+    const wild = 0.75 * noiseAt(col / 11, row / 11, 21) + 0.25 * noiseAt(col / 4, row / 4, 22);
+    // The land levels out towards each keep.
+    const height = 0.5 + (wild - 0.5) * Math.min(1, Math.max(0, toKeep - 4) / 7);
     if (height < 0.27) return 'water';
     if (height < 0.31) return 'sand';
     if (height > 0.75) return 'rock';
     if (height > 0.65) return 'hills';
-    return noiseAt(col / 5, row / 5, 23) > 0.64 && 'woods';
+    return toKeep > 7 && noiseAt(col / 5, row / 5, 23) > 0.64 && 'woods';
   });
   for (const [col, row] of Object.values(KEEPS)) map.fill('wheat', [col + 2, row + 2], [col + 5, row + 4]);
   for (const [from, to] of ROADS.map((names) => names.map((name) => KEEPS[name]))) {

@@ -54,7 +54,7 @@ function layWilds(map: GameMap): void {
         col <= object.col + object.cols + 2 &&
         row <= object.row + object.rows + 2,
     );
-    if (isBuiltOn) return false;
+    if (isBuiltOn || map.isNear(col, row, 4, ['bridge'])) return false;
     if (ovalAt(col, row, [93, 10], [13, 22]) < 1 || ovalAt(col, row, [4, 88], [5, 6]) < 1) return 'rock';
     const isForest =
       ovalAt(col, row, [13, 12], [19, 17]) < 1 ||

@@ -20,8 +20,9 @@ function placeLandmarks(map: GameMap): void {
   map.place('stall', [32, 46], [1, 1], { direction: 3 });
   map.place('stall', [32, 48], [1, 1], { direction: 3 });
   map.place('stall', [39, 40], [1, 1]);
-  map.place('stall', [41, 41], [1, 1], { direction: 1 });
-  map.place('stall', [40, 49], [1, 1], { direction: 2 });
+  map.place('stall', [41, 48], [1, 1], { direction: 1 });
+  map.place('stall', [39, 49], [1, 1], { direction: 2 });
+  map.place('stall', [32, 42], [1, 1], { direction: 3 });
   map.place('well', [29, 51], [1, 1]);
   map.place('garden', [43, 51], [3, 3], { fence: true });
   map.place('windmill', [30, 68], [2, 2]);
@@ -69,13 +70,22 @@ function lineStreet(map: GameMap, direction: number, edge: number, from: number,
   }
 }
 
+/** Single trees, in the yards and on the commons, clear of the streets. */
+function plantTrees(map: GameMap): void {
+  map.paint((col, row) => {
+    const isInTown = col > 18 && col < 56 && row > 26 && row < 63;
+    if (hashAt(col, row, 11) > (isInTown ? 0.17 : 0.012) || !hasRoom(map, [col, row], [1, 1])) return false;
+    return !map.isNear(col, row, 1, ['road', 'paving', 'bridge', 'water', 'forest', 'wheat', 'greens']) && 'forest';
+  });
+}
+
 export function buildTown(map: GameMap): void {
   layStreets(map);
   placeLandmarks(map);
   lineStreet(map, 0, 43, 25, 47);
   lineStreet(map, 0, 30, 24, 49);
   lineStreet(map, 3, 22, 32, 56);
-  lineStreet(map, 3, 35, 33, 55);
+  lineStreet(map, 3, 35, 52, 55);
   lineStreet(map, 3, 48, 33, 55);
   lineStreet(map, 0, 56, 25, 47);
   lineStreet(map, 2, 47, 25, 30);
@@ -83,4 +93,8 @@ export function buildTown(map: GameMap): void {
   lineStreet(map, 2, 33, 40, 46);
   lineStreet(map, 1, 79, 48, 58);
   lineStreet(map, 3, 75, 55, 63);
+  lineStreet(map, 0, 43, 16, 19);
+  lineStreet(map, 3, 35, 23, 27);
+  lineStreet(map, 3, 35, 60, 64);
+  plantTrees(map);
 }
