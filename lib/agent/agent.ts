@@ -1,9 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { GameEvent, GapEvent, JoinEvent, MapEvent, MarkEvent, ObjectEvent, ServerEvent } from '../model/events';
-import { type StreamKey, serverStream, streamOfEvent } from '../model/stream';
-import { BatchQueue } from './batch-queue';
-import { type AgentOptions, type AgentSettings, settingsFromOptions } from './options';
-import { Recorder, StreamBuffer } from './recorder';
+import { type StreamKey, serverStream, sessionStream, streamOfEvent } from '../model/stream';
+import { Batcher } from './batcher';
+import { LookBack } from './look-back';
+import { type AgentOptions, type AgentSettings, MAX_TIMER_MS, settingsFromOptions } from './options';
+import { Outbox } from './outbox';
+import { Stream } from './page';
+import { Recorder } from './recorder';
 import { Sender } from './sender';
 import { AgentSession, type Fields } from './session';
 import { httpTransport } from './transport';
@@ -22,99 +25,122 @@ export interface AgentStats {
   dropped: number;
   retries: number;
   queuedBytes: number;
+  /** What waits on disk, for this process or the next. */
+  spooledBytes: number;
 }
 
 const DEFAULT_DEADLINE_MS = 5000;
+/** How long `close` waits for a disk that has stopped answering. */
+const DISK_DEADLINE_MS = 10_000;
+
+interface OpenSession {
+  session: AgentSession;
+  stream: Stream;
+  player?: string;
+}
+
+/** Gives false if the time runs out first. Its timer holds the process, which the agent's others do not. */
+async function finishesWithin(work: Promise<unknown>, timeoutMs: number): Promise<boolean> {
+  const delayMs = typeof timeoutMs === 'number' && timeoutMs >= 0 ? timeoutMs : DEFAULT_DEADLINE_MS;
+  let deadline: NodeJS.Timeout | undefined;
+  const timedOut = new Promise<false>((resolve) => {
+    deadline = setTimeout(resolve, Math.min(delayMs, MAX_TIMER_MS), false);
+  });
+  const isDone = await Promise.race([work.then(() => true), timedOut]);
+  clearTimeout(deadline);
+  return isDone;
+}
 
 /** Records one game process. No call throws, and none but `flush` and `close` waits. */
 export class Agent {
   private readonly settings: AgentSettings;
-  private readonly queue: BatchQueue;
+  private readonly outbox: Outbox;
   private readonly sender: Sender;
+  private readonly batcher: Batcher;
   private readonly recorder: Recorder;
-  private readonly ownBuffer: StreamBuffer;
-  private readonly sessions = new Map<string, AgentSession>();
-  /** Buffers for events that belong to no session of this agent, until the next flush. */
-  private readonly otherBuffers = new Map<StreamKey, StreamBuffer>();
+  private readonly ownStream: Stream;
+  private readonly sessions = new Map<StreamKey, OpenSession>();
+  /** For events that belong to no session of this agent, until the next flush. */
+  private readonly otherStreams = new Map<StreamKey, Stream>();
   private readonly sessionPrefix = randomBytes(6).toString('hex');
   private sessionCount = 0;
   private readonly timer: NodeJS.Timeout;
   private closing: Promise<AgentStats> | undefined;
 
   constructor(options: AgentOptions) {
-    const settings = settingsFromOptions(options ?? {});
+    const settings = settingsFromOptions(options);
     this.settings = settings;
-    this.queue = new BatchQueue(settings.server, settings.maxQueueBytes, settings.report);
-    this.sender = new Sender(this.queue, options?.transport ?? httpTransport(settings.url, settings.token), settings);
-    this.recorder = new Recorder(settings, (body) => {
-      this.queue.push(body);
+    this.outbox = new Outbox(settings);
+    this.sender = new Sender(this.outbox, settings.transport ?? httpTransport(settings.url, settings.token), settings);
+    this.batcher = new Batcher(settings.maxQueueBytes, (body) => {
+      this.outbox.push(body);
       void this.sender.drain();
     });
-    this.ownBuffer = new StreamBuffer(serverStream(settings.server));
+    this.recorder = new Recorder(settings, this.batcher);
+    this.recorder.onEvent = (event, stream) => this.steerLookBack(event, stream);
+    this.ownStream = new Stream(serverStream(settings.server));
     this.timer = setInterval(() => void this.encodeWaiting(), settings.flushIntervalMs).unref();
-    this.server({ build: options?.build, tickRate: options?.tickRate });
+    this.server({ build: settings.build, tickRate: settings.tickRate });
   }
 
   /** Says that the process has started. The agent does so itself, and says `stopped` on `close`. */
   server(fields: Fields<ServerEvent, 'server'>): void {
-    this.recorder.record(this.ownBuffer, { type: 'server', server: this.settings.server }, fields);
+    this.recorder.record(this.ownStream, { type: 'server', server: this.settings.server }, fields);
   }
 
   /** Call once a frame, before recording its positions: events carry `frame` from here on. */
   tick(frame?: number, durationMs?: number): void {
-    this.recorder.frame = Number.isFinite(frame) ? (frame as number) : NaN;
-    this.recorder.record(this.ownBuffer, { type: 'tick', server: this.settings.server, durationMs });
+    if (this.recorder.tick(this.ownStream, frame, durationMs)) return;
+    this.recorder.record(this.ownStream, { type: 'tick', server: this.settings.server, durationMs });
   }
 
   join(fields: JoinFields): AgentSession {
-    const id = String(fields?.session ?? `${this.sessionPrefix}-${++this.sessionCount}`);
-    const join = { ...fields, server: this.settings.server };
-    const session = new AgentSession(id, this.recorder, () => this.sessions.delete(id), join);
-    if (!this.recorder.isClosed) this.sessions.set(id, session);
+    let id = `${this.sessionPrefix}-${++this.sessionCount}`;
+    try {
+      id = String(fields?.session ?? id);
+    } catch (error) {
+      this.settings.report(error);
+    }
+    const stream = new Stream(sessionStream(id));
+    const session = new AgentSession(id, stream, this.recorder, () => {
+      if (this.sessions.get(stream.key)?.stream === stream) this.sessions.delete(stream.key);
+    });
+    if (!this.recorder.isClosed) this.sessions.set(stream.key, { session, stream });
+    this.recorder.record(stream, { type: 'join', session: id, server: this.settings.server }, fields);
     return session;
   }
 
   map(fields: Fields<MapEvent>): void {
-    this.event({ ...fields, type: 'map' });
+    this.route({ type: 'map' }, fields);
   }
 
   /** Without `server`, the object stands on every server. */
   object(fields: Fields<ObjectEvent>): void {
-    this.event({ ...fields, type: 'object' } as GameEvent);
+    this.route({ type: 'object' }, fields);
   }
 
   mark(fields: Fields<MarkEvent>): void {
-    this.event({ server: this.settings.server, ...fields, type: 'mark' } as GameEvent);
+    this.route({ type: 'mark' }, fields, { server: this.settings.server });
   }
 
   /** Reports a loss of the game's own. The agent reports those of its queue itself. */
   gap(fields: Omit<GapEvent, 'type' | 'server'>): void {
-    this.event({ ...fields, server: this.settings.server, type: 'gap' });
+    this.route({ type: 'gap', server: this.settings.server }, fields);
   }
 
   /** Records any event of the contract as it is, for a host that has them already. */
   event(event: GameEvent): void {
-    try {
-      const stream = streamOfEvent(event);
-      if (/^.undefined$/.test(stream)) throw new Error(`a ${event.type} event names no session, server or map`);
-      let buffer = stream === this.ownBuffer.stream ? this.ownBuffer : this.otherBuffers.get(stream);
-      if (!buffer) {
-        buffer = new StreamBuffer(stream);
-        this.otherBuffers.set(stream, buffer);
-      }
-      this.recorder.record(buffer, event);
-    } catch (error) {
-      this.settings.report(error);
-    }
+    this.route({}, event);
   }
 
   stats(): AgentStats {
     return {
       accepted: this.sender.acceptedCount,
       rejected: this.sender.rejectedCount,
-      dropped: this.queue.droppedCount,
+      dropped: this.outbox.queue.droppedCount,
       retries: this.sender.retryCount,
-      queuedBytes: this.queue.byteLength,
+      queuedBytes: this.outbox.queue.byteLength,
+      spooledBytes: this.outbox.spooledBytes,
     };
   }
 
@@ -122,39 +148,71 @@ export class Agent {
   async flush(timeoutMs = DEFAULT_DEADLINE_MS): Promise<boolean> {
     await this.encodeWaiting();
     this.sender.hurry();
-    // The sender's own timers let the process exit; this one holds it until the flush is over.
-    let deadline: NodeJS.Timeout | undefined;
-    const timedOut = new Promise<false>((resolve) => {
-      deadline = setTimeout(resolve, Math.min(Number(timeoutMs), 2 ** 31 - 1), false);
-    });
-    const isDone = await Promise.race([this.sender.drain().then(() => true), timedOut]);
-    clearTimeout(deadline);
-    return isDone;
+    return finishesWithin(this.sender.drain(), timeoutMs);
   }
 
-  /** Ends the open sessions, reports a deliberate stop, and flushes. Later calls record nothing. */
+  /**
+   * Ends the open sessions, reports a deliberate stop, and flushes. What is undelivered at the deadline goes
+   * to the spool, where there is one. Later calls record nothing.
+   */
   close(timeoutMs = DEFAULT_DEADLINE_MS): Promise<AgentStats> {
     this.closing ??= this.shutDown(timeoutMs);
     return this.closing;
   }
 
   private async shutDown(timeoutMs: number): Promise<AgentStats> {
-    for (const session of this.sessions.values()) session.leave();
+    for (const { session } of this.sessions.values()) session.leave();
     this.server({ stopped: true });
     this.recorder.isClosed = true;
     clearInterval(this.timer);
-    const isDelivered = await this.flush(timeoutMs);
+    await this.flush(timeoutMs);
     this.sender.stop();
-    await this.sender.drain();
-    if (!isDelivered) {
-      this.queue.discardAll();
-      this.settings.report(new Error(`closed before the collector answered; ${this.queue.droppedCount} event(s) lost`));
-    }
+    const droppedBefore = this.stats().dropped;
+    const saving = this.sender.drain().then(() => this.outbox.close());
+    if (!(await finishesWithin(saving.catch(this.settings.report), DISK_DEADLINE_MS))) this.outbox.abandon();
+    const lost = this.stats().dropped - droppedBefore;
+    if (lost > 0) this.settings.report(new Error(`closed before the collector answered; ${lost} event(s) lost`));
     return this.stats();
   }
 
+  /** Records an event in the stream that it names. */
+  private route(fixed: object, fields: object, defaults?: object): void {
+    if (this.recorder.isClosed) return;
+    try {
+      const event = { ...defaults, ...fields, ...fixed } as GameEvent;
+      const key = streamOfEvent(event);
+      if (/^.undefined$/.test(key)) throw new Error(`a ${event.type} event names no session, server or map`);
+      let stream = key === this.ownStream.key ? this.ownStream : this.sessions.get(key)?.stream;
+      stream ??= this.otherStreams.get(key);
+      if (!stream) {
+        stream = new Stream(key);
+        this.otherStreams.set(key, stream);
+      }
+      this.recorder.record(stream, event);
+    } catch (error) {
+      this.settings.report(error);
+    }
+  }
+
+  /** Decides, from an event just recorded, what is sent of the sessions that are not recorded in full. */
+  private steerLookBack(event: GameEvent, stream: Stream): void {
+    const sendAround = ({ lookBack }: Stream, t: number): void => {
+      if (lookBack) lookBack.sendUntil = Math.max(lookBack.sendUntil, t + this.settings.lookAheadMs);
+    };
+    if (event.type === 'correction' || event.type === 'mark') sendAround(stream, event.t);
+    if (event.type === 'leave' && stream.lookBack) stream.lookBack.leftAt = event.t;
+    if (event.type === 'mark' && event.accused !== undefined) {
+      for (const open of this.sessions.values()) if (open.player === event.accused) sendAround(open.stream, event.t);
+    }
+    const joined = event.type === 'join' && this.sessions.get(stream.key);
+    if (!joined) return;
+    joined.player = event.player;
+    const { recordInFull } = this.settings;
+    if (recordInFull && !recordInFull(event)) stream.lookBack ??= new LookBack(stream.key, this.settings, event.t);
+  }
+
   private encodeWaiting(): Promise<void> {
-    this.otherBuffers.clear();
-    return this.recorder.flush().catch(this.settings.report);
+    this.otherStreams.clear();
+    return this.batcher.flush().catch(this.settings.report);
   }
 }

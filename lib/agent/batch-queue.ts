@@ -1,8 +1,8 @@
 import type { EventType } from '../model/events';
 import { serverStream } from '../model/stream';
 import { BatchWriter, readBatch } from '../wire/batch';
-import { appendEvent, TIME_OF_UNTIMED } from '../wire/event-rows';
-import { Rows } from '../wire/rows';
+import { appendEvent } from '../wire/event-rows';
+import { RowKind, Rows } from '../wire/rows';
 import { decodeSegment } from '../wire/segment';
 
 /** When the queue is full, lower ranks are dropped first. */
@@ -13,6 +13,8 @@ const RANKS: Partial<Record<EventType, number>> = {
   claim: Rank.Position,
   seen: Rank.Position,
   correction: Rank.Correction,
+  // An effect holds beyond the gap that would report its loss, and a player would be blamed for obeying it.
+  effect: Rank.Correction,
   join: Rank.Lifecycle,
   leave: Rank.Lifecycle,
   server: Rank.Lifecycle,
@@ -22,7 +24,60 @@ const RANKS: Partial<Record<EventType, number>> = {
 
 function rankOfRow(rows: Rows, index: number): number {
   const event = rows.event(index);
-  return event ? (RANKS[event.type] ?? Rank.Other) : Rank.Position;
+  if (event) return Object.hasOwn(RANKS, event.type) ? (RANKS[event.type] as number) : Rank.Other;
+  return rows.kind(index) === RowKind.Tick ? Rank.Other : Rank.Position;
+}
+
+export function isPosition(rows: Rows, index: number): boolean {
+  return rankOfRow(rows, index) === Rank.Position;
+}
+
+/** The time and the number of events that a `gap` would report. */
+export interface Loss {
+  t: number;
+  end: number;
+  dropped: number;
+  /** Of `dropped`, those that an earlier gap counted, which was lost in its turn. */
+  carried?: number;
+}
+
+function noLoss(): Loss {
+  return { t: Infinity, end: -Infinity, dropped: 0 };
+}
+
+function extendLoss(loss: Loss, t: number, end: number, dropped: number): void {
+  loss.t = Math.min(loss.t, t);
+  loss.end = Math.max(loss.end, end);
+  loss.dropped += dropped;
+}
+
+function addRowToLoss(loss: Loss, rows: Rows, index: number): void {
+  const event = rows.event(index);
+  const t = rows.time(index);
+  if (event?.type !== 'gap' || !Number.isFinite(event.end)) {
+    extendLoss(loss, t, t, 1);
+    return;
+  }
+  // A lost gap lives on in the next one.
+  const carried = Number.isSafeInteger(event.dropped) ? Math.max(0, event.dropped as number) : 0;
+  extendLoss(loss, t, Math.max(t, event.end), carried);
+  loss.carried = (loss.carried ?? 0) + carried;
+}
+
+export function lossOfBatch(body: Uint8Array): Loss {
+  const loss = noLoss();
+  for (const { segment } of readBatch(body)) {
+    const rows = decodeScratch(segment);
+    for (let index = 0; index < rows.length; index++) addRowToLoss(loss, rows, index);
+  }
+  return loss;
+}
+
+const scratch = new Rows();
+
+function decodeScratch(segment: Uint8Array): Rows {
+  scratch.clear();
+  return decodeSegment(segment, scratch);
 }
 
 interface QueuedBatch {
@@ -40,7 +95,7 @@ export class BatchQueue {
   droppedCount = 0;
   private readonly batches: QueuedBatch[] = [];
   private readonly writer = new BatchWriter();
-  private gap: { t: number; end: number; dropped: number } | undefined;
+  private gap: Loss | undefined;
 
   constructor(
     private readonly server: string,
@@ -52,12 +107,17 @@ export class BatchQueue {
     return this.batches.length === 0 && !this.gap;
   }
 
+  get nextByteLength(): number | undefined {
+    return this.batches[0]?.body.length;
+  }
+
   push(body: Uint8Array): void {
     this.batches.push({ body, lowestRank: Rank.Position });
     this.byteLength += body.length;
     if (this.byteLength <= this.maxBytes) return;
-    if (!this.gap) this.report(new Error('the queue is full, so the oldest positions are being dropped'));
+    const isFirstDrop = !this.gap;
     for (let rank: number = Rank.Position; this.byteLength > this.maxBytes; rank++) this.shed(rank);
+    if (isFirstDrop) this.report(new Error('the queue is full, so the oldest positions are being dropped'));
   }
 
   /** The next batch to send. From here on it never changes, so that a retry matches its key. */
@@ -73,16 +133,16 @@ export class BatchQueue {
     return this.writer.finish();
   }
 
-  /** Counts a batch that the collector refused for good as lost. */
-  discard(body: Uint8Array): void {
-    for (const { segment } of readBatch(body)) {
-      const rows = decodeSegment(segment);
-      for (let index = 0; index < rows.length; index++) this.noteDropped(rows, index);
-    }
+  /** Counts events as lost for good. */
+  noteLoss({ t, end, dropped, carried = 0 }: Loss): void {
+    if (t > end) return;
+    this.droppedCount += dropped - carried;
+    this.gap ??= noLoss();
+    extendLoss(this.gap, t, end, dropped);
   }
 
   discardAll(): void {
-    for (const { body } of this.batches.splice(0)) this.discard(body);
+    for (const { body } of this.batches.splice(0)) this.noteLoss(lossOfBatch(body));
     this.byteLength = 0;
   }
 
@@ -102,28 +162,17 @@ export class BatchQueue {
   }
 
   private withoutRank(body: Uint8Array, rank: number): Uint8Array | undefined {
+    const loss = noLoss();
     for (const { stream, segment } of readBatch(body)) {
-      const rows = decodeSegment(segment);
-      const kept = rows.filter((index) => {
-        if (rankOfRow(rows, index) > rank) return true;
-        this.noteDropped(rows, index);
-        return false;
-      });
-      this.writer.add(stream, kept);
+      const rows = decodeScratch(segment);
+      const kept: number[] = [];
+      for (let index = 0; index < rows.length; index++) {
+        if (rankOfRow(rows, index) > rank) kept.push(index);
+        else addRowToLoss(loss, rows, index);
+      }
+      if (kept.length > 0) this.writer.add(stream, rows.pick(kept));
     }
+    this.noteLoss(loss);
     return this.writer.eventCount > 0 ? this.writer.finish() : undefined;
-  }
-
-  private noteDropped(rows: Rows, index: number): void {
-    const event = rows.event(index);
-    const t = rows.time(index);
-    // A lost gap lives on in the next one.
-    const { end, dropped = 0 } = event?.type === 'gap' ? event : { end: t, dropped: 1 };
-    if (event?.type !== 'gap') this.droppedCount++;
-    if (t === TIME_OF_UNTIMED) return;
-    this.gap ??= { t, end, dropped: 0 };
-    this.gap.t = Math.min(this.gap.t, t);
-    this.gap.end = Math.max(this.gap.end, end);
-    this.gap.dropped += dropped;
   }
 }

@@ -16,7 +16,16 @@ export function isWorthRetrying(status: number): boolean {
 /** Doubles with each failure, with jitter so that a fleet does not return in step. */
 export function backoffMs(failures: number, settings: AgentSettings): number {
   const ceilingMs = Math.min(settings.maxRetryDelayMs, settings.minRetryDelayMs * 2 ** (failures - 1));
-  return ceilingMs * (0.5 + settings.random() / 2);
+  return ceilingMs * (0.5 + jitter(settings) / 2);
+}
+
+function jitter({ random, report }: AgentSettings): number {
+  try {
+    return Math.min(1, Math.max(0, random())) || 0;
+  } catch (error) {
+    report(error);
+    return 1;
+  }
 }
 
 /** `Retry-After` is either seconds or a date. */

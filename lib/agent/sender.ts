@@ -1,30 +1,29 @@
-import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/errors';
 import type { IngestResult } from '../model/events';
-import type { BatchQueue } from './batch-queue';
 import type { AgentSettings } from './options';
+import type { Outbox, Outgoing } from './outbox';
 import { backoffMs, isWorthRetrying, retryAfterMs } from './retry';
 import type { Transport, TransportResponse } from './transport';
 
-/** Empties the queue one batch at a time, which keeps each session's events in order. */
+/** Empties the outbox one batch at a time, which keeps each session's events in order. */
 export class Sender {
   acceptedCount = 0;
   rejectedCount = 0;
   retryCount = 0;
-  private readonly keyPrefix = randomBytes(9).toString('base64url');
-  private batchNumber = 0;
+  /** In a row, since the last acknowledgement or `hurry`. */
+  private failures = 0;
   private running: Promise<void> | undefined;
   private readonly stopping = new AbortController();
   private pause: AbortController | undefined;
 
   constructor(
-    private readonly queue: BatchQueue,
+    private readonly outbox: Outbox,
     private readonly transport: Transport,
     private readonly settings: AgentSettings,
   ) {}
 
-  /** Resolves when the queue is empty or the sender is stopped. */
+  /** Resolves when the outbox is empty or the sender is stopped. */
   drain(): Promise<void> {
     // Begun in a later turn, so that no network work runs inside the host's call.
     this.running ??= Promise.resolve().then(() => this.sendAll());
@@ -33,6 +32,7 @@ export class Sender {
 
   /** Cuts a backoff short. A `Retry-After` still holds. */
   hurry(): void {
+    this.failures = 0;
     this.pause?.abort();
   }
 
@@ -42,34 +42,39 @@ export class Sender {
   }
 
   private async sendAll(): Promise<void> {
-    try {
-      while (!this.queue.isEmpty && !this.stopping.signal.aborted) {
-        await this.deliver(this.queue.take() as Uint8Array);
+    do {
+      try {
+        const batch = await this.outbox.oldest();
+        if (batch && !this.stopping.signal.aborted) await this.deliver(batch);
+      } catch (error) {
+        this.settings.report(error);
+        await this.backOff();
       }
-    } catch (error) {
-      this.settings.report(error);
-    }
+    } while (!this.outbox.isEmpty && !this.stopping.signal.aborted);
     this.running = undefined;
   }
 
-  private async deliver(body: Uint8Array): Promise<void> {
-    // Fixed width, so that one agent's keys sort together and in order in the collector's index.
-    const idempotencyKey = `${this.keyPrefix}-${(this.batchNumber++).toString(36).padStart(7, '0')}`;
-    for (let failures = 1; !this.stopping.signal.aborted; failures++) {
-      const response = await this.attempt(body, idempotencyKey);
-      if (response && this.acknowledges(response)) return;
-      if (response) this.settings.report(new Error(describeRefusal(response)));
-      const isFinal = response !== undefined && !isWorthRetrying(response.status);
-      if (isFinal) this.queue.discard(body);
-      else this.retryCount++;
-      // A final refusal pauses too: its gap goes out next, and may be refused in turn.
-      await this.wait(retryAfterMs(response?.retryAfter, Date.now()), backoffMs(failures, this.settings));
-      if (isFinal) return;
+  /** Tries once, and after a failure waits until it is time to try again. */
+  private async deliver(batch: Outgoing): Promise<void> {
+    const response = await this.attempt(batch);
+    if (response && this.acknowledges(response)) {
+      this.failures = 0;
+      await this.outbox.settle('delivered');
+      return;
     }
-    this.queue.discard(body);
+    if (this.stopping.signal.aborted) return;
+    if (response) this.settings.report(new Error(describeRefusal(response)));
+    if (response && !isWorthRetrying(response.status)) {
+      await this.outbox.settle('lost');
+    } else {
+      this.retryCount++;
+      this.outbox.fail();
+    }
+    // A final refusal pauses too: its gap goes out next, and may be refused in turn.
+    await this.backOff(retryAfterMs(response?.retryAfter, Date.now()));
   }
 
-  private async attempt(body: Uint8Array, idempotencyKey: string): Promise<TransportResponse | undefined> {
+  private async attempt({ body, key: idempotencyKey }: Outgoing): Promise<TransportResponse | undefined> {
     const request = new AbortController();
     const abort = (): void => request.abort();
     const timeout = setTimeout(abort, this.settings.requestTimeoutMs).unref();
@@ -81,6 +86,7 @@ export class Sender {
         this.transport({ body, idempotencyKey, signal: request.signal }).then(resolve, reject);
       });
     } catch (error) {
+      if (this.stopping.signal.aborted) return undefined;
       const cause = messageOf(error) || (error as { code?: string }).code;
       this.settings.report(new Error(`cannot reach the collector at ${this.settings.url} (${cause})`));
       return undefined;
@@ -92,17 +98,18 @@ export class Sender {
 
   /** A 200 that is not the collector's answer, such as a proxy's page, acknowledges nothing. */
   private acknowledges(response: TransportResponse): boolean {
-    const { accepted, rejected = [] } = parseJson(response.body) as Partial<IngestResult>;
-    if (response.status !== 200 || typeof accepted !== 'number') return false;
+    const { accepted, rejected } = parseJson(response.body) as Partial<IngestResult>;
+    if (response.status !== 200 || typeof accepted !== 'number' || !Array.isArray(rejected)) return false;
     this.acceptedCount += accepted;
     this.rejectedCount += rejected.length;
     if (rejected.length > 0) {
-      this.settings.report(new Error(`the collector rejected ${rejected.length} event(s): ${rejected[0].error}`));
+      this.settings.report(new Error(`the collector rejected ${rejected.length} event(s): ${rejected[0]?.error}`));
     }
     return true;
   }
 
-  private async wait(requiredMs: number, preferredMs: number): Promise<void> {
+  private async backOff(requiredMs = 0): Promise<void> {
+    const preferredMs = backoffMs(++this.failures, this.settings);
     const pauseFor = (delayMs: number, signal: AbortSignal): Promise<void> =>
       sleep(delayMs, undefined, { ref: false, signal }).catch(() => {});
     if (this.stopping.signal.aborted) return;

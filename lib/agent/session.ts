@@ -9,9 +9,9 @@ import type {
   Timed,
   ViewEvent,
 } from '../model/events';
-import { sessionStream } from '../model/stream';
-import { Field, RowKind } from '../wire/rows';
-import { type Recorder, StreamBuffer } from './recorder';
+import { LookBack } from './look-back';
+import type { Stream } from './page';
+import type { Recorder } from './recorder';
 
 /** An event's fields, less those that the agent fills in. Give `t` or `frame` only to override them. */
 export type Fields<Event, Filled extends string = never> = Omit<Event, 'type' | 't' | Filled> & Partial<Timed>;
@@ -20,43 +20,29 @@ export type ClaimDetails = Fields<ClaimEvent, 'session' | 'col' | 'row'>;
 
 /** Records one player, army or NPC. No call throws or waits. */
 export class AgentSession {
-  private readonly buffer: StreamBuffer;
   private effectCount = 0;
   private hasLeft = false;
 
   /** Made by `agent.join`. */
   constructor(
     readonly id: string,
+    private readonly stream: Stream,
     private readonly recorder: Recorder,
     private readonly onLeave: () => void,
-    join: object,
-  ) {
-    this.buffer = new StreamBuffer(sessionStream(id));
-    this.record('join', join);
-  }
+  ) {}
 
-  /** The server's position. Without `data` this allocates nothing. */
+  /** The server's position. After `tick` and without `data`, this allocates nothing. */
   pos(col: number, row: number, height?: number, data?: GameData): void {
     const fitsColumns =
       Number.isFinite(col) && Number.isFinite(row) && (height === undefined || Number.isFinite(height));
-    if (!fitsColumns || data !== undefined) {
-      this.record('pos', { col, row, height, data });
-      return;
-    }
-    const t = this.recorder.now();
-    if (Number.isNaN(t)) return;
-    const rows = this.recorder.open(this.buffer);
-    const offset = rows.add(RowKind.Pos, t);
-    const { values } = rows;
-    values[offset + Field.Frame] = this.recorder.frame;
-    values[offset + Field.Col] = col;
-    values[offset + Field.Row] = row;
-    if (height !== undefined) values[offset + Field.Height] = height;
+    if (fitsColumns && data === undefined) this.recorder.pos(this.stream, col, row, height);
+    else this.record('pos', { col, row, height, data });
   }
 
   /** Where the client says it is. */
   claim(col: number, row: number, details?: ClaimDetails): void {
-    this.recorder.record(this.buffer, { type: 'claim', session: this.id, col, row }, details);
+    if (Number.isFinite(col) && Number.isFinite(row) && this.recorder.claim(this.stream, col, row, details)) return;
+    this.recorder.record(this.stream, { type: 'claim', session: this.id, col, row }, details);
   }
 
   /** Where this client shows another session. */
@@ -70,8 +56,13 @@ export class AgentSession {
 
   /** Gives the effect's id, for `ack` and for an `end` effect. Without one of yours, it is numbered. */
   effect(fields: Effect & Partial<Timed> & { id?: string }): string {
-    const id = fields?.id ?? `e${++this.effectCount}`;
-    this.recorder.record(this.buffer, { type: 'effect', session: this.id, id }, fields);
+    let id = `e${++this.effectCount}`;
+    try {
+      id = fields?.id ?? id;
+    } catch {
+      // Recording reads it again, and reports the failure.
+    }
+    this.recorder.record(this.stream, { type: 'effect', session: this.id, id }, fields);
     return id;
   }
 
@@ -95,6 +86,18 @@ export class AgentSession {
     this.record('mark', fields);
   }
 
+  /** Overrides the agent's `recordInFull` from now on. Turning it on also sends the recent past. */
+  recordInFull(isInFull = true): void {
+    const { stream } = this;
+    const { clock, settings } = this.recorder;
+    if (isInFull) {
+      if (stream.lookBack) stream.lookBack.sendUntil = Infinity;
+    } else if (clock.read()) {
+      stream.lookBack ??= new LookBack(stream.key, settings, clock.t);
+      if (stream.lookBack.sendUntil === Infinity) stream.lookBack.sendUntil = clock.t;
+    }
+  }
+
   leave(fields?: Partial<Timed>): void {
     if (this.hasLeft) return;
     this.hasLeft = true;
@@ -103,9 +106,9 @@ export class AgentSession {
   }
 
   private record(
-    type: 'join' | 'leave' | 'pos' | 'seen' | 'correction' | 'ack' | 'march' | 'view' | 'aoi' | 'mark',
+    type: 'leave' | 'pos' | 'seen' | 'correction' | 'ack' | 'march' | 'view' | 'aoi' | 'mark',
     fields: object | undefined,
   ): void {
-    this.recorder.record(this.buffer, { type, session: this.id }, fields);
+    this.recorder.record(this.stream, { type, session: this.id }, fields);
   }
 }

@@ -34,6 +34,8 @@ export function httpTransport(url: string, token: string | undefined): Transport
       };
       const send = target.protocol === 'https:' ? httpsRequest : httpRequest;
       send(target, { method: 'POST', headers, signal }, (response) => readResponse(response).then(resolve, reject))
+        // A collector that hangs must not keep a finished host alive. `flush` holds the process itself.
+        .on('socket', (socket) => socket.unref())
         .on('error', reject)
         .end(body);
     });
