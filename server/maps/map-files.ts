@@ -4,7 +4,6 @@ import type { MapFile } from '@/db/maps';
 import type { MapDocument } from '@/lib/model/map-document';
 
 export const DOCUMENT_TYPE = 'application/json';
-export const GRID_TYPE = 'application/octet-stream';
 
 export function hashOf(bytes: Uint8Array): string {
   return createHash('sha256').update(bytes).digest('hex');
@@ -13,7 +12,12 @@ export function hashOf(bytes: Uint8Array): string {
 /** Images are compressed already. */
 export function mapFileOf(content: Uint8Array, contentType: string): MapFile {
   const isGzipped = !contentType.startsWith('image/');
-  return { hash: hashOf(content), contentType, isGzipped, bytes: isGzipped ? gzipSync(content, { level: 4 }) : content };
+  return {
+    hash: hashOf(content),
+    contentType,
+    isGzipped,
+    bytes: isGzipped ? gzipSync(content, { level: 4 }) : content,
+  };
 }
 
 export function contentOf({ bytes, isGzipped }: MapFile): Uint8Array {

@@ -38,7 +38,8 @@ async function loadImports(store: Store, records: MapImport[]): Promise<Imports>
   const packed = new Map<string, { document: MapFile; surface: MapFile | undefined }>();
   for (const { version, surfaceGrid } of records) {
     const document = await store.maps.file(version);
-    if (document) packed.set(version, { document, surface: surfaceGrid ? await store.maps.file(surfaceGrid) : undefined });
+    if (document)
+      packed.set(version, { document, surface: surfaceGrid ? await store.maps.file(surfaceGrid) : undefined });
   }
   const opened = new LRUCache<string, ImportedMap>({ max: MAX_OPEN_VERSIONS });
   function get(version: string): ImportedMap | undefined {
@@ -47,7 +48,10 @@ async function loadImports(store: Store, records: MapImport[]): Promise<Imports>
     if (!files) return known;
     const document = documentOf(files.document);
     const bounds = document.terrain?.bounds;
-    const imported = new ImportedMap(document, files.surface && bounds && cellsOfBytes(contentOf(files.surface), bounds));
+    const imported = new ImportedMap(
+      document,
+      files.surface && bounds && cellsOfBytes(contentOf(files.surface), bounds),
+    );
     opened.set(version, imported);
     return imported;
   }

@@ -12,7 +12,11 @@ import { loadPeriods, MapState } from './map-state';
 const DEFAULT_PAGE_SIZE = 100;
 
 /** A failed load is not kept, so that the next call tries again. */
-function cached<Value>(cache: LRUCache<string, Promise<Value>>, key: string, load: () => Promise<Value>): Promise<Value> {
+function cached<Value>(
+  cache: LRUCache<string, Promise<Value>>,
+  key: string,
+  load: () => Promise<Value>,
+): Promise<Value> {
   let value = cache.get(key);
   if (!value) {
     value = load();
@@ -52,7 +56,9 @@ export class Maps {
   /** For the engine's own thread. Ask again for each piece of work: a late event or an import makes a new one. */
   async ground(scope: MapScope): Promise<Ground> {
     const { map } = scope;
-    const state = await cached(this.states, map, async () => MapState.load(this.core.store, map, await this.periods(map)));
+    const state = await cached(this.states, map, async () =>
+      MapState.load(this.core.store, map, await this.periods(map)),
+    );
     return state.ground(scope);
   }
 

@@ -1,10 +1,13 @@
 import type { Core } from '../engine/core';
+import { MapImports } from './map-imports';
 import { Maps } from './maps';
 
 export interface MapServices {
   maps: Maps;
+  mapImports: MapImports;
 }
 
 export async function createMapServices(core: Core): Promise<MapServices> {
-  return { maps: new Maps(core) };
+  const maps = new Maps(core);
+  return { maps, mapImports: new MapImports(core, maps) };
 }

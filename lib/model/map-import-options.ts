@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { PINS } from './map-document';
+
+export const ANCHORS = ['top', 'left', 'right', 'bottom'] as const;
+export type Anchor = (typeof ANCHORS)[number];
+
+/** Numbers in one text, such as "64x32" or "3,-4". */
+export function numbersOfText(text: string, count: number): number[] | undefined {
+  const parts = text.replace(/^\s*[([]|[)\]]\s*$/g, '').split(/[x×,]/i);
+  const numbers = parts.map((part) => (part.trim() === '' ? NaN : Number(part)));
+  return numbers.length === count && numbers.every(Number.isFinite) ? numbers : undefined;
+}
+
+function numbers(count: number, expected: string, isValid = (_: number[]): boolean => true): z.ZodType<number[], string> {
+  return z.string().transform((text, context) => {
+    const found = numbersOfText(text, count);
+    if (found && isValid(found)) return found;
+    context.addIssue({ code: 'custom', message: `must be ${expected}` });
+    return z.NEVER;
+  });
+}
+
+/** Unix milliseconds, or an ISO date and time with its zone. */
+const time = z.string().transform((text, context) => {
+  const t = /^\d+$/.test(text) ? Number(text) : /^\d{4}-.*T.*(Z|[+-]\d\d:?\d\d)$/.test(text) ? Date.parse(text) : NaN;
+  if (!Number.isFinite(t)) {
+    context.addIssue({ code: 'custom', message: 'must be Unix milliseconds, or a time such as 2026-03-01T09:00Z' });
+  }
+  return t;
+});
+
+const flag = z.union([z.boolean(), z.stringbool('must be true or false')]);
+
+/** The same options, as text, from the command line's flags and from an upload's query string. */
+export const mapImportOptionsSchema = z.object({
+  /** The Tiled map, terrain grid or background image. */
+  entry: z.string().optional(),
+  objects: z.string().optional(),
+  legend: z.string().optional(),
+  /** A picture to show in place of a terrain grid's colours. */
+  background: z.string().optional(),
+  tile: numbers(2, 'a width and height above 0, such as 64x32', (size) => Math.min(...size) > 0).optional(),
+  size: numbers(2, 'whole cols and rows, such as 100x100', (size) =>
+    size.every((count) => Number.isInteger(count) && count > 0),
+  ).optional(),
+  /** The background's pixel at the centre of tile (0, 0). */
+  origin: numbers(2, 'a pixel, such as 512,16').optional(),
+  playArea: numbers(4, 'MINX,MINY,MAXX,MAXY', (box) => box[0] < box[2] && box[1] < box[3]).optional(),
+  indexWidth: z.coerce.number().int().min(1).optional(),
+  collisionLayer: z.string().optional(),
+  anchor: z.enum(ANCHORS).optional(),
+  pin: z.enum(PINS).optional(),
+  since: time.optional(),
+  /** Earlier imports are deleted, and this one holds for all time. */
+  replace: flag.optional(),
+  delimiter: z.string().optional(),
+  encoding: z.string().optional(),
+  decimal: z.enum(['.', ',']).optional(),
+  headerLine: z.coerce.number().int().min(0).optional(),
+  sheet: z.string().optional(),
+});
+
+export type MapImportOptions = z.output<typeof mapImportOptionsSchema>;
