@@ -4,7 +4,10 @@ import { MAP_FORMAT, type MapDocument, PINS } from './map-document';
 
 const number = z.number();
 const place = z.int().min(0);
-const tile = z.int().min(-2 * MAX_COORDINATE).max(2 * MAX_COORDINATE);
+const tile = z
+  .int()
+  .min(-2 * MAX_COORDINATE)
+  .max(2 * MAX_COORDINATE);
 const hash = z.string().regex(/^[\da-f]{64}$/);
 const point = z.object({ x: number, y: number });
 const box = point.extend({ width: number, height: number });

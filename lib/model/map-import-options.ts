@@ -11,7 +11,11 @@ export function numbersOfText(text: string, count: number): number[] | undefined
   return numbers.length === count && numbers.every(Number.isFinite) ? numbers : undefined;
 }
 
-function numbers(count: number, expected: string, isValid = (_: number[]): boolean => true): z.ZodType<number[], string> {
+function numbers(
+  count: number,
+  expected: string,
+  isValid = (_: number[]): boolean => true,
+): z.ZodType<number[], string> {
   return z.string().transform((text, context) => {
     const found = numbersOfText(text, count);
     if (found && isValid(found)) return found;

@@ -24,7 +24,12 @@ function optionsOf(flags: ImportFlags): MapImportOptions {
   throw refusal(`--${flag} ${message}, found ${JSON.stringify(flags[String(path[0])])}`);
 }
 
-async function buildFromDisk(file: string, flags: ImportFlags, given: MapImportOptions, before: MapBefore): Promise<BuiltMap> {
+async function buildFromDisk(
+  file: string,
+  flags: ImportFlags,
+  given: MapImportOptions,
+  before: MapBefore,
+): Promise<BuiltMap> {
   const path = absolutePath(file);
   const bytes = isFolder(path) ? undefined : readRegularFile(path);
   if (!bytes && !isFolder(path)) throw refusal(`there is no file ${file}`);

@@ -33,7 +33,11 @@ export const buildInWorker: typeof buildUpload = async (...workerData) => {
 };
 
 /** Imports files that are in memory. Nothing is stored unless all of it is good. */
-export async function importMap(engine: Engine, request: MapImportRequest, build = buildUpload): Promise<MapImportResult> {
+export async function importMap(
+  engine: Engine,
+  request: MapImportRequest,
+  build = buildUpload,
+): Promise<MapImportResult> {
   const { map, files, importedBy, ...options } = request;
   const built = await build(files, options, await engine.mapImports.before(map, options));
   return engine.mapImports.add(map, built, { ...options, importedBy });

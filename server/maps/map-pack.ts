@@ -46,7 +46,10 @@ export function unpackMap(zip: Uint8Array): BuiltMap {
   const documentBytes = contents.get(DOCUMENT_NAME) ?? new Uint8Array();
   const document = checkedDocument(documentBytes);
   const files = [mapFileOf(documentBytes, DOCUMENT_TYPE)];
-  const draft = new Draft(filesInMemory(contents), (content, type) => files[files.push(mapFileOf(content, type)) - 1].hash);
+  const draft = new Draft(
+    filesInMemory(contents),
+    (content, type) => files[files.push(mapFileOf(content, type)) - 1].hash,
+  );
   function contentNamed(hash: string): Uint8Array {
     const content = contents.get(hash);
     if (!content || hashOf(content) !== hash) throw damaged('a file is missing or was changed');

@@ -21,7 +21,10 @@ async function readUpload(request: IncomingMessage): Promise<Map<string, Uint8Ar
   const type = contentTypeOf(request);
   if (type !== 'application/zip' && type !== 'multipart/form-data') {
     const found = type || 'none';
-    throw new UserError('unsupported', `expected the Content-Type multipart/form-data or application/zip, found ${found}`);
+    throw new UserError(
+      'unsupported',
+      `expected the Content-Type multipart/form-data or application/zip, found ${found}`,
+    );
   }
   const body = await readBody(request, MAX_IMPORT_BYTES);
   if (type === 'application/zip') return new Map([['upload.zip', body]]);
@@ -31,7 +34,8 @@ async function readUpload(request: IncomingMessage): Promise<Map<string, Uint8Ar
   });
   const files = new Map<string, Uint8Array>();
   for (const [name, part] of form) {
-    if (typeof part === 'string') throw new UserError('bad-input', `"${name}" is no file. Options go in the query string.`);
+    if (typeof part === 'string')
+      throw new UserError('bad-input', `"${name}" is no file. Options go in the query string.`);
     files.set(part.name, new Uint8Array(await part.arrayBuffer()));
   }
   return files;
@@ -103,7 +107,9 @@ export const mapRoutes: Route[] = [
       const file = await engine.mapImports.file(params.hash);
       const headers = { ...FILE_HEADERS, 'Content-Type': file.contentType };
       const takesGzip = file.isGzipped && /\bgzip\b/.test(request.headers['accept-encoding'] ?? '');
-      return takesGzip ? new Reply(file.bytes, { ...headers, 'Content-Encoding': 'gzip' }) : new Reply(contentOf(file), headers);
+      return takesGzip
+        ? new Reply(file.bytes, { ...headers, 'Content-Encoding': 'gzip' })
+        : new Reply(contentOf(file), headers);
     },
   }),
 ];

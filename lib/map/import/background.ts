@@ -8,8 +8,13 @@ import { OPEN_GROUND } from '../imported-map';
 import type { Draft, TerrainReading } from './draft';
 import { refusal, requireFile } from './files';
 
-function pictureOf(path: string, draft: Draft, origin?: number[]): Pick<TerrainDocument, 'images' | 'tiles' | 'layers'> {
-  if (!origin) throw refusal('a background image needs its origin: the pixel at the centre of tile (0, 0), as --origin X,Y');
+function pictureOf(
+  path: string,
+  draft: Draft,
+  origin?: number[],
+): Pick<TerrainDocument, 'images' | 'tiles' | 'layers'> {
+  if (!origin)
+    throw refusal('a background image needs its origin: the pixel at the centre of tile (0, 0), as --origin X,Y');
   const image = draft.keepImage(path, {}, requireFile(draft.files, path, 'background image'));
   if (!image.file) throw refusal(`${image.name} is not a PNG, JPEG, GIF, WebP or BMP`);
   const layer = { type: 'image', name: 'background', opacity: 1, x: -origin[0], y: -origin[1], image: 0 } as const;
@@ -17,7 +22,12 @@ function pictureOf(path: string, draft: Draft, origin?: number[]): Pick<TerrainD
 }
 
 /** The grid still says what blocks and what it costs. */
-export function withBackground(terrain: TerrainDocument, path: string, draft: Draft, origin?: number[]): TerrainDocument {
+export function withBackground(
+  terrain: TerrainDocument,
+  path: string,
+  draft: Draft,
+  origin?: number[],
+): TerrainDocument {
   return { ...terrain, ...pictureOf(path, draft, origin) };
 }
 

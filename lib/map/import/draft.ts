@@ -55,7 +55,8 @@ export class Draft {
     if (this.pixelCount > MAX_PIXELS_IN_ALL_IMAGES) {
       throw tooLarge('too many pixels in all images', this.pixelCount, MAX_PIXELS_IN_ALL_IMAGES);
     }
-    if (this.imageBytes > MAX_IMPORT_BYTES) throw tooLarge('too many bytes of images', this.imageBytes, MAX_IMPORT_BYTES);
+    if (this.imageBytes > MAX_IMPORT_BYTES)
+      throw tooLarge('too many bytes of images', this.imageBytes, MAX_IMPORT_BYTES);
     return { name, file: this.keep(bytes, contentType), width, height };
   }
 }

@@ -76,7 +76,12 @@ export function catalogueOf(objects: MapObject[], artRows: ArtRow[], draft: Draf
       const { name, width, height } = images[strip];
       const frames = field('frames') ?? Math.max(1, Math.round(width / height));
       if (field('frames') === undefined) draft.warn(`no row gives the "frames" of ${name}; taking ${frames}`);
-      look.animation = { image: strip, frames, frameMs: field('frameMs') ?? DEFAULT_FRAME_MS, bias: field('animationBias') };
+      look.animation = {
+        image: strip,
+        frames,
+        frameMs: field('frameMs') ?? DEFAULT_FRAME_MS,
+        bias: field('animationBias'),
+      };
     }
     if (base !== undefined) look.stack = { base, middle, top, overlap: field('overlap') ?? 0 };
     if ((base ?? middle ?? top) !== undefined && [base, middle, top].includes(undefined)) {

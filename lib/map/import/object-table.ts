@@ -69,7 +69,9 @@ export async function readObjectTable(
   const { columns, rows } = await readTable(bytes, { ...options, expect, maxRows: MAX_OBJECTS });
   const fields: Fields = new FieldReader(columns, HEADINGS);
   if (!fields.has('kind')) {
-    throw refusal(`a table of objects needs a "kind" column, and this has ${JSON.stringify(columns.header.slice(0, 20))}`);
+    throw refusal(
+      `a table of objects needs a "kind" column, and this has ${JSON.stringify(columns.header.slice(0, 20))}`,
+    );
   }
   if (fields.unread().length > 0) draft.warn(`columns that are not read: ${fields.unread().map(quoted).join(', ')}`);
 
@@ -112,7 +114,11 @@ function fenceOf(text: string): string | undefined {
   return flag ? DEFAULT_FENCE_KIND : flag === false ? undefined : text || undefined;
 }
 
-function biasOf(fields: Fields, row: TableRow, ...names: ['biasX', 'biasY'] | ['animationBiasX', 'animationBiasY']): Bias | undefined {
+function biasOf(
+  fields: Fields,
+  row: TableRow,
+  ...names: ['biasX', 'biasY'] | ['animationBiasX', 'animationBiasY']
+): Bias | undefined {
   const [x, y] = names.map((name) => fields.number(row, name));
   return x === undefined && y === undefined ? undefined : { x: x ?? 0, y: y ?? 0 };
 }

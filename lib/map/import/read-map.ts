@@ -21,12 +21,18 @@ export interface MapBefore {
   declaredIndexWidth: number | null;
 }
 
-async function readTerrain(path: string, draft: Draft, options: MapImportOptions, before: MapBefore): Promise<TerrainReading> {
+async function readTerrain(
+  path: string,
+  draft: Draft,
+  options: MapImportOptions,
+  before: MapBefore,
+): Promise<TerrainReading> {
   const { tile, legend: legendPath, background, origin, delimiter, encoding, decimal } = options;
   const [tileWidth, tileHeight] = tile ?? [before.geometry.tileWidth, before.geometry.tileHeight];
   const projection: Projection = { shape: 'diamond', tileWidth, tileHeight };
   const isImage = IMAGE_EXTENSION.test(path);
-  if (!isImage && !TABLE_EXTENSION.test(path)) return inFile(path, () => readTiled(path, draft, options.collisionLayer));
+  if (!isImage && !TABLE_EXTENSION.test(path))
+    return inFile(path, () => readTiled(path, draft, options.collisionLayer));
   if (!tile && !before.geometry.bounds) {
     draft.warn(`nothing gives the size of a tile, so it is ${tileWidth}×${tileHeight}. Set it with --tile.`);
   }
@@ -34,7 +40,9 @@ async function readTerrain(path: string, draft: Draft, options: MapImportOptions
   const table = { delimiter, encoding, decimal };
   const legend = legendPath === undefined ? new Map() : await readLegend(legendPath, draft, table);
   const sheet = options.objects === undefined ? options.sheet : undefined;
-  const grid = await inFile(path, () => readTerrainGrid(path, draft, { legend, projection, table: { ...table, sheet } }));
+  const grid = await inFile(path, () =>
+    readTerrainGrid(path, draft, { legend, projection, table: { ...table, sheet } }),
+  );
   const terrain = background === undefined ? grid : withBackground(grid, background, draft, origin);
   return { terrain, playArea: null, indexWidth: null };
 }

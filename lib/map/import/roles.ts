@@ -39,11 +39,16 @@ export async function findRoles(files: MapFiles, options: MapImportOptions): Pro
   }
   if (maps.length > 0) found.entry = maps;
   const images = paths.filter((path) => IMAGE_EXTENSION.test(path));
-  if (found.entry.length === 0 && (options.origin || (!options.objects && found.objects.length === 0))) found.entry = images;
+  if (found.entry.length === 0 && (options.origin || (!options.objects && found.objects.length === 0)))
+    found.entry = images;
 
   function only(role: keyof Roles, plural: string): string | undefined {
     if (options[role] !== undefined || found[role].length < 2) return options[role] ?? found[role][0];
     throw refusal(`there are several ${plural} (${found[role].slice(0, 6).join(', ')}). Choose one as "${role}".`);
   }
-  return { entry: only('entry', 'maps'), objects: only('objects', 'tables of objects'), legend: only('legend', 'legends') };
+  return {
+    entry: only('entry', 'maps'),
+    objects: only('objects', 'tables of objects'),
+    legend: only('legend', 'legends'),
+  };
 }

@@ -42,7 +42,10 @@ export class SurfaceBuilder {
     return cells && surfaces.length > 1 ? { surfaces, surfaceGrid: draft.keepGrid(cells) } : { surfaces };
   }
 
-  private placeOf(below: Surface, { cost = below.cost, blocks = below.blocks, name = below.name }: SurfaceRule): number {
+  private placeOf(
+    below: Surface,
+    { cost = below.cost, blocks = below.blocks, name = below.name }: SurfaceRule,
+  ): number {
     const surface = { cost, blocks, name };
     const key = JSON.stringify(surface);
     const place = this.places.get(key) ?? this.surfaces.push(surface) - 1;

@@ -39,7 +39,8 @@ export function readLegend(path: string, draft: Draft, options: TableOptions): P
     const expect = FieldReader.headingsOf(LEGEND_HEADINGS);
     const { columns, rows } = await readTable(bytes, { ...options, expect, maxRows: MAX_PALETTE });
     const fields = new FieldReader(columns, LEGEND_HEADINGS);
-    if (!fields.has('id')) throw refusal(`a legend needs an "id" column, and this has ${JSON.stringify(columns.header)}`);
+    if (!fields.has('id'))
+      throw refusal(`a legend needs an "id" column, and this has ${JSON.stringify(columns.header)}`);
     const legend: Legend = new Map();
     for (const row of rows) {
       const [id, color, image] = [idOf(fields.text(row, 'id')), fields.text(row, 'color'), fields.text(row, 'image')];
@@ -58,7 +59,11 @@ export function readLegend(path: string, draft: Draft, options: TableOptions): P
 }
 
 /** Each row of the table is a `row`, and each column a `col`. */
-async function readIds(bytes: Uint8Array, legend: Legend, options: TableOptions): Promise<{ ids: string[]; rows: Uint16Array[] }> {
+async function readIds(
+  bytes: Uint8Array,
+  legend: Legend,
+  options: TableOptions,
+): Promise<{ ids: string[]; rows: Uint16Array[] }> {
   const { columns, pages } = await openTable(bytes, { ...options, headerLine: 0 });
   const places = new Map([['', 0]]);
   const rows: Uint16Array[] = [];
@@ -80,7 +85,10 @@ async function readIds(bytes: Uint8Array, legend: Legend, options: TableOptions)
       if (rows.length === 0 && isTitle(row)) continue;
       if (row.error) throw new LineError(row.line, row.error);
       if (rows.length > 0 && row.line > lastLine + 1) {
-        throw new LineError(lastLine + 1, 'an empty row would shift every row after it. Delete it, or give it terrain.');
+        throw new LineError(
+          lastLine + 1,
+          'an empty row would shift every row after it. Delete it, or give it terrain.',
+        );
       }
       if (row.cells.length < cols || filledWidth(row.cells) > cols) {
         throw new LineError(row.line, `expected ${cols} tiles, found ${filledWidth(row.cells)}`);
@@ -123,7 +131,14 @@ export async function readTerrainGrid(
     if (!kept?.file) return { x: -tileWidth / 2, y: -tileHeight / 2, width: tileWidth, height: tileHeight, color };
     const height = (kept.height * tileWidth) / kept.width;
     const cut = { x: 0, y: 0, width: kept.width, height: kept.height };
-    return { x: -tileWidth / 2, y: tileHeight / 2 - height, width: tileWidth, height, image: images.push(kept) - 1, cut };
+    return {
+      x: -tileWidth / 2,
+      y: tileHeight / 2 - height,
+      width: tileWidth,
+      height,
+      image: images.push(kept) - 1,
+      cut,
+    };
   });
   const layer = { type: 'tiles', name: 'terrain', opacity: 1, x: 0, y: 0, isFlat: true } as const;
   const layers = [{ ...layer, grid: draft.keepGrid(cells) }];

@@ -41,7 +41,8 @@ function convert(flags: CoordsFlags): void {
     const [x, y] = numbersOf('world', flags.world, 'X,Y');
     tile = tileFromWorld({ x, y }, size);
   } else if (flags.index !== undefined) {
-    if (cols === undefined) throw new UserError('bad-input', '--index needs --cols, the width that the index counts by');
+    if (cols === undefined)
+      throw new UserError('bad-input', '--index needs --cols, the width that the index counts by');
     tile = tileFromIndex(numbersOf('index', flags.index, 'a whole number', Number.isSafeInteger)[0], cols);
   } else throw new UserError('bad-input', 'give one of --grid COL,ROW, --world X,Y and --index N');
 
@@ -55,7 +56,11 @@ function convert(flags: CoordsFlags): void {
   } else if ((cols ?? rows) !== undefined && (row < 0 || row >= (rows ?? Infinity))) {
     console.error(`note: row ${row} is outside the map`);
   }
-  const lines = [`tile    (${col}, ${row})`, `centre  (${x}, ${y})`, ...(index === undefined ? [] : [`index   ${index}`])];
+  const lines = [
+    `tile    (${col}, ${row})`,
+    `centre  (${x}, ${y})`,
+    ...(index === undefined ? [] : [`index   ${index}`]),
+  ];
   console.log(flags.json ? JSON.stringify({ col, row, x, y, index }) : lines.join('\n'));
 }
 

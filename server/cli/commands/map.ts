@@ -31,8 +31,12 @@ export function addMapCommand(program: Command): void {
     .requiredOption('--id <map>', 'the id that events give the map')
     .option('--objects <file>', 'a table of objects, CSV or xlsx')
     .option('--images <dir>', "the objects' images (default: beside the table, and in images/ and art/ there)")
-    .addOption(new Option('--anchor <vertex>', "the footprint's vertex that the table's positions name").choices(ANCHORS))
-    .addOption(new Option('--pin <point>', "the footprint's point that biases are measured to (default: left)").choices(PINS))
+    .addOption(
+      new Option('--anchor <vertex>', "the footprint's vertex that the table's positions name").choices(ANCHORS),
+    )
+    .addOption(
+      new Option('--pin <point>', "the footprint's point that biases are measured to (default: left)").choices(PINS),
+    )
     .option('--collision-layer <name>', 'the Tiled layer whose tiles block (default: collision)')
     .option('--legend <file>', "what a terrain grid's ids mean")
     .option('--background <image>', "a picture to show in place of a terrain grid's colours")

@@ -30,7 +30,8 @@ export function flattenLayers(layers: unknown[], collisionLayer?: string): { fla
   function visit(given: unknown, parent: Inherited): void {
     const layer = checked(layerSchema, given, `layer ${names.length + 1}: `);
     if (names.push(layer.name) > MAX_LAYERS) throw tooLarge('too many layers', names.length, MAX_LAYERS);
-    const isCollision = collisionLayer === undefined ? COLLISION_NAME.test(layer.name.trim()) : layer.name === collisionLayer;
+    const isCollision =
+      collisionLayer === undefined ? COLLISION_NAME.test(layer.name.trim()) : layer.name === collisionLayer;
     const own: Inherited = {
       isDrawn: parent.isDrawn && layer.visible && !(isCollision && COLLISION_NAME.test(layer.name.trim())),
       opacity: parent.opacity * layer.opacity,

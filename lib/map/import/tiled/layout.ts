@@ -15,7 +15,10 @@ export class Layout {
     const { orientation, tilewidth: tileWidth, tileheight: tileHeight } = map;
     if (!['isometric', 'staggered', 'orthogonal'].includes(orientation)) {
       const kind = orientation === 'hexagonal' ? orientation : JSON.stringify(orientation.slice(0, 40));
-      throw new UserError('unsupported', `${kind} maps are not supported, only isometric, staggered and orthogonal ones`);
+      throw new UserError(
+        'unsupported',
+        `${kind} maps are not supported, only isometric, staggered and orthogonal ones`,
+      );
     }
     this.projection = { shape: orientation === 'orthogonal' ? 'square' : 'diamond', tileWidth, tileHeight };
     this.stagger = orientation === 'staggered' ? { axis: map.staggeraxis, index: map.staggerindex } : undefined;

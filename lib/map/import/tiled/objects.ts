@@ -46,7 +46,10 @@ export class ObjectReader {
         const placed = this.place(object, tile);
         if (visible) tiles.push(placed);
         // An image's foot is at the very edge of the tile that it stands on.
-        const foot = { x: placed.pivotX + placed.x + placed.width / 2, y: placed.pivotY - layout.projection.tileHeight / 2 };
+        const foot = {
+          x: placed.pivotX + placed.x + placed.width / 2,
+          y: placed.pivotY - layout.projection.tileHeight / 2,
+        };
         if (rule) applyRule(tileFromGrid(unproject(foot, layout.projection)), rule);
       } else {
         const shape = this.shapeOf(object);
@@ -145,7 +148,10 @@ function outlineOf(object: TiledObject): { kind: Shape['kind']; offsets: { x: nu
     return { kind: 'polygon', offsets: [0, width, width, 0].map((x, at) => ({ x, y: at < 2 ? 0 : height })) };
   }
   const angles = Array.from({ length: ELLIPSE_POINTS }, (_, at) => (2 * Math.PI * at) / ELLIPSE_POINTS);
-  const offsets = angles.map((angle) => ({ x: (width * (1 + Math.cos(angle))) / 2, y: (height * (1 + Math.sin(angle))) / 2 }));
+  const offsets = angles.map((angle) => ({
+    x: (width * (1 + Math.cos(angle))) / 2,
+    y: (height * (1 + Math.sin(angle))) / 2,
+  }));
   return { kind: 'polygon', offsets };
 }
 

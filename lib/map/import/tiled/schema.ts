@@ -18,7 +18,9 @@ const properties = z
   .union([z.array(z.object({ name: z.string(), value: z.unknown() })), z.record(z.string(), z.unknown())])
   .default([])
   .transform((given) => {
-    const entries = Array.isArray(given) ? given.map(({ name, value }) => [name, value] as const) : Object.entries(given);
+    const entries = Array.isArray(given)
+      ? given.map(({ name, value }) => [name, value] as const)
+      : Object.entries(given);
     return new Map(entries.map(([name, value]) => [name.toLowerCase(), String(value).trim()]));
   });
 export type Properties = z.output<typeof properties>;
@@ -158,7 +160,8 @@ export function parseTiledFile(bytes: Uint8Array, expected: 'map' | 'tileset' | 
   const text = textOf(bytes);
   let parsed: Record<string, unknown>;
   if (text.startsWith('<')) parsed = jsonOfTmx(parseXml(text));
-  else if (!text.startsWith('{')) throw refusal(text ? `it is neither XML nor JSON, so no Tiled ${expected}` : 'it is empty');
+  else if (!text.startsWith('{'))
+    throw refusal(text ? `it is neither XML nor JSON, so no Tiled ${expected}` : 'it is empty');
   else {
     try {
       parsed = JSON.parse(text);

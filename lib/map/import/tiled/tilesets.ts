@@ -124,7 +124,10 @@ export class Tilesets {
       const image = this.imageOf(tile, tileset.path);
       const whole = this.images[image];
       const [width, height] = [tile.width || whole.width, tile.height || whole.height];
-      return { image, cut: { x: tile.x, y: tile.y, width: width || tileset.tilewidth, height: height || tileset.tileheight } };
+      return {
+        image,
+        cut: { x: tile.x, y: tile.y, width: width || tileset.tilewidth, height: height || tileset.tileheight },
+      };
     }
     const { tilewidth: width, tileheight: height, margin, spacing } = tileset;
     if (!(tileset.image || tileset.embedded) || width * height === 0) return undefined;

@@ -40,7 +40,12 @@ function tilesetOf(element: XmlElement): Json {
     ...imageFields(tile),
     animation: childrenNamed(childNamed(tile, 'animation'), 'frame').map(({ attributes }) => attributes),
   }));
-  return { ...basics(element), ...imageFields(element), tileoffset: childNamed(element, 'tileoffset')?.attributes, tiles };
+  return {
+    ...basics(element),
+    ...imageFields(element),
+    tileoffset: childNamed(element, 'tileoffset')?.attributes,
+    tiles,
+  };
 }
 
 function objectOf(element: XmlElement): Json {
