@@ -20,7 +20,12 @@ function setConnection(state: Connection): void {
 
 function sharedSocket(): Socket {
   if (shared) return shared;
-  const socket = io({ transports: ['websocket', 'polling'], tryAllTransports: true, reconnectionDelay: 500, reconnectionDelayMax: RETRY_MS });
+  const socket = io({
+    transports: ['websocket', 'polling'],
+    tryAllTransports: true,
+    reconnectionDelay: 500,
+    reconnectionDelayMax: RETRY_MS,
+  });
   const onLoss = (cause: unknown): void => {
     setConnection('lost');
     if ((cause as { data?: FeedRefusal }).data?.code === 'unauthenticated') goToLogin();

@@ -4,7 +4,27 @@ import type { Page } from '@/lib/model/page';
 import type { NewWebhook, Webhook, WebhookInput } from '@/lib/model/webhook';
 import { api, useAction, useApi } from '../data';
 import {
-  Ago, Badge, Button, CodeBlock, type Column, ConfirmDialog, Dialog, Empty, ErrorNotice, Field, formatCount, IconButton, Input, Loaded, Muted, Panel, Row, Select, Stack, sentenceOf, Table,
+  Ago,
+  Badge,
+  Button,
+  CodeBlock,
+  type Column,
+  ConfirmDialog,
+  Dialog,
+  Empty,
+  ErrorNotice,
+  Field,
+  formatCount,
+  IconButton,
+  Input,
+  Loaded,
+  Muted,
+  Panel,
+  Row,
+  Select,
+  Stack,
+  sentenceOf,
+  Table,
 } from '../ui';
 
 const FORMAT_LABELS = { json: 'Signed JSON', slack: 'Slack' };
@@ -21,8 +41,16 @@ export function WebhookPanel({ path, description }: { path: string; description:
     { header: 'Waiting', cell: ({ waiting }) => formatCount(waiting), numeric: true },
     { header: 'Actions', hideHeader: true, width: 110, cell: (webhook) => <Actions path={path} webhook={webhook} /> },
   ];
-  const add = <Button small icon={<Plus />} onClick={() => setIsAdding(true)}>Add a webhook</Button>;
-  const empty = <Empty title="No webhooks" icon={<WebhookIcon />}>Add one to be told in Slack, or at a URL of your own.</Empty>;
+  const add = (
+    <Button small icon={<Plus />} onClick={() => setIsAdding(true)}>
+      Add a webhook
+    </Button>
+  );
+  const empty = (
+    <Empty title="No webhooks" icon={<WebhookIcon />}>
+      Add one to be told in Slack, or at a URL of your own.
+    </Empty>
+  );
   return (
     <Panel title="Webhooks" description={description} actions={add} flush>
       <Loaded query={webhooks}>
@@ -51,10 +79,18 @@ function Actions({ path, webhook }: { path: string; webhook: Webhook }): ReactNo
   const [isRemoving, setIsRemoving] = useState(false);
   return (
     <Row gap={1}>
-      <Button small busy={test.isPending} onClick={() => test.mutate()}>Test</Button>
+      <Button small busy={test.isPending} onClick={() => test.mutate()}>
+        Test
+      </Button>
       <IconButton small label={`Remove ${webhook.name}`} icon={<Trash2 />} onClick={() => setIsRemoving(true)} />
       <ErrorNotice error={test.error} />
-      <ConfirmDialog open={isRemoving} title={`Remove ${webhook.name}?`} verb="Remove" action={remove} onClose={() => setIsRemoving(false)}>
+      <ConfirmDialog
+        open={isRemoving}
+        title={`Remove ${webhook.name}?`}
+        verb="Remove"
+        action={remove}
+        onClose={() => setIsRemoving(false)}
+      >
         Messages that wait for it will not be sent.
       </ConfirmDialog>
     </Row>
@@ -71,7 +107,11 @@ function AddDialog({ path, onClose }: { path: string; onClose(): void }): ReactN
         onClose={onClose}
         title="The webhook's signing secret"
         description="Your receiver can check the Isotrace-Signature header with it. It is shown only now."
-        footer={<Button variant="primary" onClick={onClose}>Done</Button>}
+        footer={
+          <Button variant="primary" onClick={onClose}>
+            Done
+          </Button>
+        }
       >
         <CodeBlock code={add.data.secret} />
       </Dialog>
@@ -90,17 +130,27 @@ function AddDialog({ path, onClose }: { path: string; onClose(): void }): ReactN
             <Input required value={input.name} onChange={({ target }) => setInput({ ...input, name: target.value })} />
           </Field>
           <Field label="URL" hint="Only its host is shown afterwards.">
-            <Input required type="url" value={input.url} onChange={({ target }) => setInput({ ...input, url: target.value })} />
+            <Input
+              required
+              type="url"
+              value={input.url}
+              onChange={({ target }) => setInput({ ...input, url: target.value })}
+            />
           </Field>
           <Field label="Format">
             <Select
               value={input.format}
-              options={[{ value: 'json', label: FORMAT_LABELS.json }, { value: 'slack', label: FORMAT_LABELS.slack }]}
+              options={[
+                { value: 'json', label: FORMAT_LABELS.json },
+                { value: 'slack', label: FORMAT_LABELS.slack },
+              ]}
               onChange={(format) => setInput({ ...input, format })}
             />
           </Field>
           <ErrorNotice error={add.error} />
-          <Button type="submit" variant="primary" busy={add.isPending}>Add</Button>
+          <Button type="submit" variant="primary" busy={add.isPending}>
+            Add
+          </Button>
         </Stack>
       </form>
     </Dialog>
