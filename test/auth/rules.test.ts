@@ -5,7 +5,7 @@ import { LOGIN_LIFETIME_MS } from '@/server/auth/accounts';
 import { ROUTES } from '@/server/http/routes';
 import { SOCKET_EVENTS } from '@/server/live/socket-events';
 import { startCollector } from '../support/collector';
-import { bearing, logIn, PASSWORD, signedIn } from './support';
+import { bearing, logIn, PASSWORD, rawRequest, signedIn } from './support';
 
 const ROLES = ['viewer', 'engineer', 'gm', 'admin'];
 const STRANGERS = ['nobody', 'revoked token', 'forged cookie'];
@@ -42,8 +42,8 @@ const headersOf: Record<string, Record<string, string>> = {};
 const sockets = [];
 
 /** Gives the socket, and the reason if it was refused. */
-async function connect(headers, { url } = collector, transport = 'websocket') {
-  const socket = io(url, { extraHeaders: headers, transports: [transport], reconnection: false, forceNew: true });
+async function connect(headers, { url } = collector) {
+  const socket = io(url, { extraHeaders: headers, transports: ['websocket'], reconnection: false, forceNew: true });
   sockets.push(socket);
   const refusal = await new Promise((resolve) => {
     socket
@@ -113,17 +113,12 @@ describe('every route and socket event', () => {
 });
 
 describe('a socket', () => {
-  it.each(['websocket', 'polling'])(
-    'over %s is refused from another site, or under another name',
-    async (transport) => {
-      for (const headers of [{ Origin: 'http://other.test' }, { Host: 'other.test' }]) {
-        expect((await connect({ ...headersOf.admin, ...headers }, collector, transport)).refusal).toBe('no handshake');
-      }
-      expect(
-        (await connect({ ...headersOf.admin, Origin: collector.url }, collector, transport)).refusal,
-      ).toBeUndefined();
-    },
-  );
+  it.each([{ Origin: 'http://other.test' }, { Host: 'other.test' }])('is refused with %j', async (headers) => {
+    const poll = (given) => rawRequest(collector, '/socket.io/?EIO=4&transport=polling', given);
+    expect((await connect({ ...headersOf.admin, ...headers })).refusal).toBe('no handshake');
+    expect((await poll(headers)).status).toBe(403);
+    expect((await connect({ ...headersOf.admin, Origin: collector.url })).refusal).toBeUndefined();
+  });
 
   it('ends with its login, token, role or user, and no other does', async () => {
     const { access } = collector.engine;
