@@ -28,7 +28,7 @@ const IS_LIVE = `sessions.rowid IN (
 const ON_MAP = 'EXISTS (SELECT 1 FROM session_maps WHERE session = sessions.id AND map = ?)';
 
 /** SQLite's own case folding knows only ASCII. */
-function fold(text: string): string {
+export function fold(text: string): string {
   return text.normalize('NFKC').toLowerCase();
 }
 
