@@ -1,1 +1,93 @@
-export type DiagnosisStores = Record<never, never>;
+import type { Profile, Suspicion, Tally } from '@/lib/diagnose/judge/population';
+import type { ServerWindow, SessionWindow } from '@/lib/diagnose/symptoms';
+import type { Finding, FindingChange, FindingQuery } from '@/lib/model/finding';
+import type { Page } from '@/lib/model/page';
+import type { Problem, ProblemNews, ProblemQuery, SettableProblemState } from '@/lib/model/problem';
+
+/** Minutes since the Unix epoch; both ends are included. */
+export interface MinuteRange {
+  first: number;
+  last: number;
+}
+
+export interface WindowKey {
+  session: string;
+  minute: number;
+}
+
+export interface WindowQuery extends MinuteRange {
+  /** `null` asks for the sessions without a `join`. */
+  server?: string | null;
+  /** Of sessions that were ever on this map. */
+  map?: string;
+  /** Only windows that have all of these `WindowFlag` bits. */
+  flags?: number;
+}
+
+/** Stage one's output: keyed rows that are replaced whole. */
+export interface WindowStore {
+  put(sessions: SessionWindow[], servers: ServerWindow[], emptied: WindowKey[]): Promise<void>;
+  /** In order of time. */
+  ofSession(session: string, range?: MinuteRange): Promise<SessionWindow[]>;
+  ofServer(server: string, range: MinuteRange): Promise<ServerWindow[]>;
+  list(query: WindowQuery): Promise<SessionWindow[]>;
+  keys(query: WindowQuery): Promise<WindowKey[]>;
+  count(query: WindowQuery): Promise<number>;
+  /** Also drops the server windows that are older than every session's. */
+  removeSessions(sessions: string[]): Promise<void>;
+}
+
+export interface TallyKey {
+  cohort: string;
+  /** The empty text stands for the whole cohort. */
+  player: string;
+}
+
+export interface CohortWrite {
+  /** `null` deletes. */
+  profiles: { session: string; profile: Profile | null }[];
+  tallies: (TallyKey & { tally: Tally | null })[];
+  cleared: (Suspicion & { session: string })[];
+  suspected: (Suspicion & { session: string })[];
+}
+
+/** Who shares which symptom. A write is all or nothing, so that the tallies always equal the profiles. */
+export interface CohortStore {
+  profile(session: string): Promise<Profile | undefined>;
+  tally(key: TallyKey): Promise<Tally | undefined>;
+  write(changes: CohortWrite): Promise<void>;
+  /** Sessions whose findings rest on a trait of a cohort, from a level upwards. */
+  suspects(from: Suspicion): Promise<string[]>;
+}
+
+export interface FindingStore {
+  /** Keeps problems in step. `origins` holds the origin of each problem that the changes name. */
+  apply(changes: FindingChange[], origins: Map<string, string | null>, now: number): Promise<ProblemNews[]>;
+  ofSession(session: string): Promise<Finding[]>;
+  /** Newest first. */
+  list(query: FindingQuery): Promise<Page<Finding>>;
+  /** Follows a withdrawn id to its successor. */
+  resolve(id: string): Promise<Finding | undefined>;
+  formerIds(id: string): Promise<string[]>;
+  removeSessions(sessions: string[]): Promise<void>;
+}
+
+export interface ProblemStore {
+  list(query: ProblemQuery): Promise<Page<Problem>>;
+  get(id: string): Promise<Problem | undefined>;
+  setState(id: string, state: SettableProblemState, now: number): Promise<void>;
+}
+
+/** What diagnosis must remember across a restart: the work that it owes, and each map's geometry as it last saw it. */
+export interface DiagnosisStateStore {
+  load(name: string): Promise<string | undefined>;
+  save(texts: [name: string, body: string][]): Promise<void>;
+}
+
+export interface DiagnosisStores {
+  windows: WindowStore;
+  cohorts: CohortStore;
+  findings: FindingStore;
+  problems: ProblemStore;
+  diagnosisState: DiagnosisStateStore;
+}

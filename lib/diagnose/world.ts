@@ -1,28 +1,16 @@
-/** What diagnosis needs to know of maps, and how an audit of its own plugs in. */
-import type { TileSize } from '../geometry/transforms';
+/** What diagnosis needs to know of the world round a session, and how an audit plugs in. */
+import type { GridBox } from '../geometry/box';
+import type { Ground } from '../map/ground';
 import type { JoinEvent } from '../model/events';
 import type { Cause, Evidence, FindingKind } from '../model/finding';
 import type { TimeRange } from '../model/page';
 import type { Rows } from '../wire/rows';
 
-export interface MapPlace {
+/** A session is on this map from `since` on. */
+export interface Stay {
+  since: number;
   map: string;
-  server: string;
   instance?: string;
-}
-
-export interface GroundGeometry extends TileSize {
-  indexWidth: number;
-}
-
-/** One map as one server and instance had it, over the range that was asked for. */
-export interface Ground {
-  /** `undefined` before the map was declared. */
-  geometryAt(t: number): GroundGeometry | undefined;
-  /** Fractions allowed. True where the map was not declared. It is called for every sample. */
-  isInside(col: number, row: number, t: number): boolean;
-  /** For a whole tile: terrain, and objects as they stood. Absent where nothing blocks. */
-  isBlocked?(col: number, row: number, t: number): boolean;
 }
 
 /** Something wrong that needs no further judging. Notes of one kind and key that lie close become one finding. */
@@ -50,9 +38,13 @@ export interface AuditInput {
   rows: Rows;
   /** Where the recording was lost. Conclude nothing across these. */
   gaps: TimeRange[];
+  mapAt(t: number): Stay;
+  groundAt(t: number): Ground;
+  /** The other sessions of this server that may have been in the box during `context`. */
+  neighbours(box?: GridBox): Promise<JoinEvent[]>;
   /** Another session's rows over `context`, with its standing rows. Cached. */
   rowsOf(session: string): Promise<Rows>;
-  /** Call it when the result rests on other sessions, so that their late events bring the audit back. */
+  /** Makes other sessions' late events bring the audit back. `neighbours` and `rowsOf` call it. */
   dependOnNeighbours(): void;
 }
 

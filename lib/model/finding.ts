@@ -133,4 +133,5 @@ export interface FindingQuery extends PageQuery {
   /** Only findings that overlap this time. */
   start?: number;
   end?: number;
+  oldestFirst?: boolean;
 }

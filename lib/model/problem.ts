@@ -1,4 +1,5 @@
 import type { Cause, FindingKind, FindingQuery, Verdict } from './finding';
+import { CAUSE_LABELS } from './labels';
 
 export const PROBLEM_STATES = ['open', 'resolved', 'muted', 'regressed'] as const;
 export type ProblemState = (typeof PROBLEM_STATES)[number];
@@ -41,7 +42,7 @@ export interface Problem {
 
 export const PROBLEM_ORDERS = ['lastSeen', 'players', 'findings'] as const;
 
-export interface ProblemQuery extends Omit<FindingQuery, 'problem'> {
+export interface ProblemQuery extends Omit<FindingQuery, 'problem' | 'oldestFirst'> {
   state?: ProblemState;
   /** Largest first; `lastSeen` by default. */
   order?: (typeof PROBLEM_ORDERS)[number];
@@ -54,33 +55,6 @@ export interface ProblemNews {
   finding: string;
 }
 
-export const CAUSE_TITLES: Record<Cause, string> = {
-  'network-stall': 'Network stall',
-  'effect-in-flight': 'Effect still in flight',
-  'server-stall': 'Server stall',
-  'client-stall': 'Client stall',
-  'clock-drift': 'Client clock drift',
-  'frame-offset': 'One frame out',
-  'frame-reset': 'Frame counter reset on one side',
-  'precision-drift': 'Precision drift',
-  'speed-mismatch': 'Speeds or end points differ',
-  'limit-too-low': 'Speed limit too low',
-  'swapped-axes': 'Col and row swapped',
-  'swapped-world-axes': 'World x and y swapped',
-  'anchor-offset': 'Anchor offset',
-  rounding: 'Floor against round',
-  'index-width': 'Index widths differ',
-  'aoi-shape': 'AOI of the wrong shape',
-  'march-distance': 'March timed by the wrong distance',
-  'speed-hack': 'Speed hack',
-  'clock-hack': 'Clock hack',
-  'teleport-hack': 'Teleport hack',
-  'wall-hack': 'Wall hack',
-  'root-ignored': 'Root ignored',
-  'speed-outlier': 'Far faster than the others',
-  unknown: 'Unexplained',
-};
-
 export function problemTitle(cause: Cause, origin: string | null): string {
-  return origin === null ? CAUSE_TITLES[cause] : `${CAUSE_TITLES[cause]}: ${origin}`;
+  return origin === null ? CAUSE_LABELS[cause] : `${CAUSE_LABELS[cause]}: ${origin}`;
 }

@@ -1,13 +1,26 @@
 import type { Core } from '../engine/core';
 import type { MapServices } from '../maps/services';
+import { Diagnosis } from './diagnosis';
+import { Pipeline } from './pipeline';
+import { Scheduler } from './scheduler';
+import { DiagnosisSignals } from './signals';
+import { watchForWork } from './watch';
+
+const WORK_CHECK_INTERVAL_MS = 100;
 
 export interface DiagnosisServices {
-  diagnosis: {
-    /** Resolves when the findings reflect every acknowledged event. */
-    settle(): Promise<void>;
-  };
+  diagnosis: Diagnosis;
 }
 
-export async function createDiagnosisServices(_core: Core, _earlier: MapServices): Promise<DiagnosisServices> {
-  return { diagnosis: { settle: async () => {} } };
+export async function createDiagnosisServices(core: Core, earlier: MapServices): Promise<DiagnosisServices> {
+  const signals = new DiagnosisSignals();
+  const pipeline = new Pipeline(core, earlier.maps, signals);
+  const scheduler = new Scheduler(core, pipeline);
+  await pipeline.restore();
+  watchForWork(core, earlier, pipeline.backlog);
+  core.signals.beforeTrim.on(() => pipeline.save());
+  core.signals.closing.on(() => pipeline.save());
+  core.signals.sessionsRemoved.on(({ sessions }) => pipeline.remove(sessions));
+  core.jobs.every(WORK_CHECK_INTERVAL_MS, 'diagnosis', () => scheduler.run());
+  return { diagnosis: new Diagnosis(core, pipeline, scheduler, signals) };
 }

@@ -1,0 +1,91 @@
+import type { Finding, FindingChange } from '@/lib/model/finding';
+import type { FindingStore } from '../diagnosis';
+import type { Connection } from './connection';
+import { findingFilter } from './finding-filter';
+import { countInProblem, noteInProblem } from './problem-counts';
+import { DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from './query';
+
+function parse(body: string): Finding {
+  return JSON.parse(body);
+}
+
+function write(connection: Connection, finding: Finding): void {
+  const { id, session, player, problem, kind, cause, verdict, server, map, build, clientBuild, network } = finding;
+  connection.run(
+    'INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+    ...[id, session, player, problem, kind, cause, verdict, server, map, build, clientBuild, network],
+    ...[finding.start, finding.end, finding.corrections, JSON.stringify(finding)],
+  );
+}
+
+/** Ids that led to this one now lead straight to its successor, so a look-up never follows a chain. */
+function withdraw(connection: Connection, finding: Finding, successor: string | undefined): void {
+  connection.run('DELETE FROM findings WHERE id = ?', finding.id);
+  connection.run(
+    'INSERT OR REPLACE INTO withdrawn_findings VALUES (?, ?, ?, ?)',
+    ...[finding.id, finding.session, successor ?? null, JSON.stringify(finding)],
+  );
+  if (successor) connection.run('UPDATE withdrawn_findings SET successor = ? WHERE successor = ?', successor, finding.id);
+}
+
+function applyChange(connection: Connection, { before, after, successor }: FindingChange): void {
+  if (after) {
+    write(connection, after);
+    if (!before) connection.run('DELETE FROM withdrawn_findings WHERE id = ?', after.id);
+    countInProblem(connection, after, 1);
+  } else if (before) withdraw(connection, before, successor);
+  if (before) countInProblem(connection, before, -1);
+}
+
+export function sqliteFindings(connection: Connection): FindingStore {
+  const ofSession = (session: string): Finding[] =>
+    connection.column<string>('SELECT body FROM findings WHERE session = ? ORDER BY start_t', session).map(parse);
+
+  function resolve(id: string): Finding | undefined {
+    const [body] = connection.column<string>('SELECT body FROM findings WHERE id = ?', id);
+    if (body) return parse(body);
+    const sql = 'SELECT successor, body FROM withdrawn_findings WHERE id = ?';
+    const old = connection.get<{ successor: string | null; body: string }>(sql, id);
+    if (!old) return undefined;
+    return old.successor ? resolve(old.successor) : { ...parse(old.body), withdrawn: true };
+  }
+
+  return {
+    async apply(changes, origins, now) {
+      return connection.transaction(() =>
+        changes.flatMap((change) => {
+          const { before, after } = change;
+          const isNewToProblem = after && after.problem !== before?.problem;
+          const news = isNewToProblem ? noteInProblem(connection, after, origins.get(after.problem) ?? null, now) : [];
+          applyChange(connection, change);
+          return news;
+        }),
+      );
+    },
+
+    ofSession: async (session) => ofSession(session),
+    resolve: async (id) => resolve(id),
+    formerIds: async (id) => connection.column('SELECT id FROM withdrawn_findings WHERE successor = ?', id),
+
+    async list(query) {
+      const { limit = DEFAULT_PAGE_SIZE } = query;
+      const { table, where } = findingFilter(connection, query);
+      const [start, id] = keyFromCursor(query.cursor, 2);
+      const [beyond, order] = query.oldestFirst ? ['>', 'ASC'] : ['<', 'DESC'];
+      where.add(`start_t ${beyond}= ? AND (start_t ${beyond} ? OR id ${beyond} ?)`, start, start, id);
+      const sql = `SELECT body FROM ${table} WHERE ${where.sql} ORDER BY start_t ${order}, id ${order} LIMIT ?`;
+      const findings = connection.column<string>(sql, ...where.values, limit + 1).map(parse);
+      return pageOfRows(findings, limit, (finding) => [finding.start, finding.id], (finding) => finding);
+    },
+
+    async removeSessions(sessions) {
+      connection.transaction(() => {
+        for (const session of sessions) {
+          for (const finding of ofSession(session)) countInProblem(connection, finding, -1);
+          connection.run('DELETE FROM findings WHERE session = ?', session);
+          connection.run('DELETE FROM withdrawn_findings WHERE session = ?', session);
+        }
+      });
+    },
+  };
+}

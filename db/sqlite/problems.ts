@@ -1,0 +1,112 @@
+import type { Finding, FindingKind, FindingQuery } from '@/lib/model/finding';
+import { type Problem, type ProblemQuery, problemTitle, type Trend } from '@/lib/model/problem';
+import type { ProblemStore } from '../diagnosis';
+import type { Connection } from './connection';
+import { findingFilter } from './finding-filter';
+import { PLAYER_OF_FINDING } from './problem-counts';
+import { Conditions, DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from './query';
+
+const TREND_STEPS = 24;
+const MIN_TREND_SPAN_MS = TREND_STEPS * 10_000;
+/** Without a range, the trend shows the last day of findings at most. */
+const MAX_TREND_SPAN_MS = 24 * 3_600_000;
+const MAX_FACET_VALUES = 50;
+
+type ProblemRow = Omit<Problem, 'title' | 'kinds' | 'builds' | 'servers' | 'maps' | 'trend' | 'example'>;
+
+const OWN_COLUMNS = 'id, cause, verdict, origin, state, state_changed_at AS stateChangedAt';
+const LAST_SEEN = '(SELECT end_t FROM findings WHERE problem = problems.id ORDER BY start_t DESC LIMIT 1)';
+const UNFILTERED = `
+  SELECT ${OWN_COLUMNS}, findings, corrections, players, ${LAST_SEEN} AS lastSeen,
+    (SELECT min(start_t) FROM findings WHERE problem = problems.id) AS firstSeen
+  FROM problems WHERE findings > 0`;
+
+function isFiltered(filter: FindingQuery): boolean {
+  return Object.values(filter).some((value) => value !== undefined);
+}
+
+export function sqliteProblems(connection: Connection): ProblemStore {
+  /** Every problem with a finding that matches, as a subquery. */
+  function source(filter: FindingQuery): { sql: string; values: unknown[] } {
+    if (!isFiltered(filter)) return { sql: UNFILTERED, values: [] };
+    const { table, where } = findingFilter(connection, filter);
+    const sql = `
+      SELECT ${OWN_COLUMNS}, matching.* FROM (
+        SELECT problem, count(*) AS findings, sum(corrections) AS corrections,
+          count(DISTINCT ${PLAYER_OF_FINDING}) AS players, min(start_t) AS firstSeen, max(end_t) AS lastSeen
+        FROM ${table} WHERE ${where.sql} GROUP BY problem
+      ) AS matching JOIN problems ON problems.id = matching.problem`;
+    return { sql, values: where.values };
+  }
+
+  function facet(problem: string, name: 'kind' | 'build' | 'server' | 'map', filter: FindingQuery): string[] {
+    if (!isFiltered(filter)) {
+      const sql = 'SELECT value FROM problem_members WHERE problem = ? AND facet = ? ORDER BY value LIMIT ?';
+      return connection.column(sql, problem, name, MAX_FACET_VALUES);
+    }
+    const { table, where } = findingFilter(connection, { ...filter, problem });
+    const sql = `SELECT DISTINCT ${name} FROM ${table} WHERE ${where.sql} AND ${name} IS NOT NULL ORDER BY 1 LIMIT ?`;
+    return connection.column(sql, ...where.values, MAX_FACET_VALUES);
+  }
+
+  function trendOf({ id, firstSeen, lastSeen }: ProblemRow, filter: FindingQuery): Trend {
+    const end = Math.max(filter.end ?? lastSeen, filter.start ?? -Infinity);
+    const spanMs = end - (filter.start ?? Math.max(firstSeen, end - MAX_TREND_SPAN_MS));
+    const stepMs = Math.ceil(Math.max(spanMs + 1, MIN_TREND_SPAN_MS) / TREND_STEPS);
+    const start = end + 1 - stepMs * TREND_STEPS;
+    const { table, where } = findingFilter(connection, { ...filter, problem: id, start: undefined });
+    const steps = connection.all<{ step: number; count: number }>(
+      `SELECT CAST((start_t - ?) / ? AS INTEGER) AS step, count(*) AS count FROM ${table}
+       WHERE ${where.sql} AND start_t >= ? GROUP BY step`,
+      ...[start, stepMs, ...where.values, filter.start ?? start],
+    );
+    const counts = new Array<number>(TREND_STEPS).fill(0);
+    for (const { step, count } of steps) counts[Math.max(0, Math.min(step, TREND_STEPS - 1))] += count;
+    return { start, stepMs, counts };
+  }
+
+  function describe(row: ProblemRow & { problem?: string }, filter: FindingQuery): Problem {
+    const { problem: _, ...figures } = row;
+    const { table, where } = findingFilter(connection, { ...filter, problem: row.id });
+    const sql = `SELECT body FROM ${table} WHERE ${where.sql} ORDER BY start_t DESC LIMIT 1`;
+    const { id, summary }: Finding = JSON.parse(connection.column<string>(sql, ...where.values)[0]);
+    return {
+      ...figures,
+      title: problemTitle(row.cause, row.origin),
+      kinds: facet(row.id, 'kind', filter) as FindingKind[],
+      builds: facet(row.id, 'build', filter),
+      servers: facet(row.id, 'server', filter),
+      maps: facet(row.id, 'map', filter),
+      trend: trendOf(row, filter),
+      example: { id, summary },
+    };
+  }
+
+  return {
+    async list(query: ProblemQuery) {
+      const { limit = DEFAULT_PAGE_SIZE, cursor, order = 'lastSeen', state, cause, verdict, ...filter } = query;
+      const key = ({ lastSeen: 'lastSeen', players: 'players', findings: 'findings' } as const)[order];
+      const where = new Conditions()
+        .add('state = ?', state)
+        .add('cause = ?', cause)
+        .add('verdict = ?', verdict)
+        .add(`(${key}, id) < (?, ?)`, ...keyFromCursor(cursor, 2));
+      const { sql, values } = source(filter);
+      const rows = connection.all<ProblemRow>(
+        `SELECT * FROM (${sql}) WHERE ${where.sql} ORDER BY ${key} DESC, id DESC LIMIT ?`,
+        ...[...values, ...where.values, limit + 1],
+      );
+      return pageOfRows(rows, limit, (row) => [row[key], row.id], (row) => describe(row, filter));
+    },
+
+    async get(id) {
+      const row = connection.get<ProblemRow>(`${UNFILTERED} AND id = ?`, id);
+      return row && describe(row, {});
+    },
+
+    async setState(id, state, now) {
+      const sql = `UPDATE problems SET state = ?, state_changed_at = ?, resolved_through = ${LAST_SEEN} WHERE id = ?`;
+      connection.run(sql, state, now, id);
+    },
+  };
+}

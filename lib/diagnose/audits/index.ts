@@ -1,0 +1,3 @@
+import type { Audit } from '../world';
+
+export const AUDITS: Audit[] = [];
