@@ -1,4 +1,4 @@
-import type { DiagnosisStateStore, CohortStore, DiagnosisStores } from '../diagnosis';
+import type { CohortStore, DiagnosisStateStore, DiagnosisStores } from '../diagnosis';
 import type { Connection } from './connection';
 import { sqliteFindings } from './findings';
 import { sqliteProblems } from './problems';
@@ -28,11 +28,13 @@ function sqliteCohorts(connection: Connection): CohortStore {
     async write({ profiles, tallies, cleared, suspected }) {
       connection.transaction(() => {
         for (const { session, profile } of profiles) {
-          if (profile) connection.run('INSERT OR REPLACE INTO profiles VALUES (?, ?)', session, JSON.stringify(profile));
+          if (profile)
+            connection.run('INSERT OR REPLACE INTO profiles VALUES (?, ?)', session, JSON.stringify(profile));
           else connection.run('DELETE FROM profiles WHERE session = ?', session);
         }
         for (const { cohort, player, tally } of tallies) {
-          if (tally) connection.run('INSERT OR REPLACE INTO cohorts VALUES (?, ?, ?)', cohort, player, JSON.stringify(tally));
+          if (tally)
+            connection.run('INSERT OR REPLACE INTO cohorts VALUES (?, ?, ?)', cohort, player, JSON.stringify(tally));
           else connection.run('DELETE FROM cohorts WHERE cohort = ? AND player = ?', cohort, player);
         }
         for (const { cohort, trait, level, session } of cleared) {

@@ -25,7 +25,8 @@ function withdraw(connection: Connection, finding: Finding, successor: string | 
     'INSERT OR REPLACE INTO withdrawn_findings VALUES (?, ?, ?, ?)',
     ...[finding.id, finding.session, successor ?? null, JSON.stringify(finding)],
   );
-  if (successor) connection.run('UPDATE withdrawn_findings SET successor = ? WHERE successor = ?', successor, finding.id);
+  if (successor)
+    connection.run('UPDATE withdrawn_findings SET successor = ? WHERE successor = ?', successor, finding.id);
 }
 
 function applyChange(connection: Connection, { before, after, successor }: FindingChange): void {
@@ -75,7 +76,12 @@ export function sqliteFindings(connection: Connection): FindingStore {
       where.add(`start_t ${beyond}= ? AND (start_t ${beyond} ? OR id ${beyond} ?)`, start, start, id);
       const sql = `SELECT body FROM ${table} WHERE ${where.sql} ORDER BY start_t ${order}, id ${order} LIMIT ?`;
       const findings = connection.column<string>(sql, ...where.values, limit + 1).map(parse);
-      return pageOfRows(findings, limit, (finding) => [finding.start, finding.id], (finding) => finding);
+      return pageOfRows(
+        findings,
+        limit,
+        (finding) => [finding.start, finding.id],
+        (finding) => finding,
+      );
     },
 
     async removeSessions(sessions) {

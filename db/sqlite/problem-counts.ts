@@ -7,7 +7,12 @@ import type { Connection } from './connection';
 export const PLAYER_OF_FINDING = 'coalesce(player, session)';
 
 /** Creates the finding's problem, or reopens it if the finding is later than all that were resolved. */
-export function noteInProblem(connection: Connection, finding: Finding, origin: string | null, now: number): ProblemNews[] {
+export function noteInProblem(
+  connection: Connection,
+  finding: Finding,
+  origin: string | null,
+  now: number,
+): ProblemNews[] {
   const { problem: id, cause, verdict } = finding;
   const news = (kind: ProblemNews['news']): ProblemNews[] => [
     { news: kind, problem: { id, cause, verdict, origin, title: problemTitle(cause, origin) }, finding: finding.id },
@@ -25,7 +30,13 @@ export function noteInProblem(connection: Connection, finding: Finding, origin: 
 export function countInProblem(connection: Connection, finding: Finding, sign: 1 | -1): void {
   const { problem, kind, build, server, map } = finding;
   let players = 0;
-  for (const [facet, value] of Object.entries({ player: finding.player ?? finding.session, kind, build, server, map })) {
+  for (const [facet, value] of Object.entries({
+    player: finding.player ?? finding.session,
+    kind,
+    build,
+    server,
+    map,
+  })) {
     if (value === null) continue;
     const [count] = connection.column<number>(
       `INSERT INTO problem_members VALUES (?, ?, ?, ?)
@@ -33,7 +44,12 @@ export function countInProblem(connection: Connection, finding: Finding, sign: 1
       ...[problem, facet, value, sign],
     );
     if (count === 0) {
-      connection.run('DELETE FROM problem_members WHERE problem = ? AND facet = ? AND value = ?', problem, facet, value);
+      connection.run(
+        'DELETE FROM problem_members WHERE problem = ? AND facet = ? AND value = ?',
+        problem,
+        facet,
+        value,
+      );
     }
     if (facet === 'player' && count === (sign === 1 ? 1 : 0)) players = sign;
   }

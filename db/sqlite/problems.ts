@@ -96,7 +96,12 @@ export function sqliteProblems(connection: Connection): ProblemStore {
         `SELECT * FROM (${sql}) WHERE ${where.sql} ORDER BY ${key} DESC, id DESC LIMIT ?`,
         ...[...values, ...where.values, limit + 1],
       );
-      return pageOfRows(rows, limit, (row) => [row[key], row.id], (row) => describe(row, filter));
+      return pageOfRows(
+        rows,
+        limit,
+        (row) => [row[key], row.id],
+        (row) => describe(row, filter),
+      );
     },
 
     async get(id) {

@@ -31,7 +31,12 @@ export function sqliteWindows(connection: Connection): WindowStore {
           connection.run(sql, session, minute, server, flags, JSON.stringify(summary));
         }
         for (const { server, minute, summary } of servers) {
-          connection.run('INSERT OR REPLACE INTO server_windows VALUES (?, ?, ?)', server, minute, JSON.stringify(summary));
+          connection.run(
+            'INSERT OR REPLACE INTO server_windows VALUES (?, ?, ?)',
+            server,
+            minute,
+            JSON.stringify(summary),
+          );
         }
         for (const { session, minute } of emptied) {
           connection.run('DELETE FROM session_windows WHERE session = ? AND minute = ?', session, minute);
@@ -45,7 +50,8 @@ export function sqliteWindows(connection: Connection): WindowStore {
     },
 
     async ofServer(server, { first, last }) {
-      const sql = 'SELECT minute, summary FROM server_windows WHERE server = ? AND minute BETWEEN ? AND ? ORDER BY minute';
+      const sql =
+        'SELECT minute, summary FROM server_windows WHERE server = ? AND minute BETWEEN ? AND ? ORDER BY minute';
       const rows = connection.all<{ minute: number; summary: string }>(sql, server, first, last);
       return rows.map(({ minute, summary }) => ({ server, minute, summary: JSON.parse(summary) }));
     },

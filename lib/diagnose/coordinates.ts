@@ -126,7 +126,8 @@ function indexWidths(differing: PositionPair[], indexWidth: number | null | unde
       distance(client, { col: server.col + shear * tileFromGrid(server).row, row: server.row }),
   };
   const [one] = tiled;
-  const determinant = (other: PositionPair): number => other.client.row * one.server.row - one.client.row * other.server.row;
+  const determinant = (other: PositionPair): number =>
+    other.client.row * one.server.row - one.client.row * other.server.row;
   const other = best(tiled, (candidate) => Math.abs(determinant(candidate)));
   const [first, second] = [one, other].map(({ client, server }) => server.col - client.col);
   const clientWidth = (second * one.server.row - first * other.server.row) / determinant(other);
@@ -150,7 +151,9 @@ function anchorOffset(differing: PositionPair[], size: TileSize): Candidate {
 /** Flooring gives the same tile or the one before on each axis, so the differences have one sign and vary. */
 function rounding(pairs: PositionPair[], differing: PositionPair[]): Candidate[] {
   const floored = ({ col, row }: GridPoint): GridPoint => ({ col: Math.floor(col), row: Math.floor(row) });
-  const sign = Math.sign(median(differing.map(({ client, server }) => client.col + client.row - server.col - server.row)));
+  const sign = Math.sign(
+    median(differing.map(({ client, server }) => client.col + client.row - server.col - server.row)),
+  );
   const stepOf = ({ client, server }: PositionPair): number[] => [client.col - server.col, client.row - server.row];
   const kindsOfDifference = new Set(pairs.map((pair) => String(stepOf(pair))));
   if (kindsOfDifference.size < 2) return [];

@@ -33,7 +33,10 @@ export function briefIfFinite(value: number): number | undefined {
 }
 
 /** Splits items in time order wherever `belongs` says that the next does not follow from the run so far. */
-export function runsOf<Item>(items: readonly Item[], belongs: (last: Item, next: Item, run: Item[]) => boolean): Item[][] {
+export function runsOf<Item>(
+  items: readonly Item[],
+  belongs: (last: Item, next: Item, run: Item[]) => boolean,
+): Item[][] {
   const runs: Item[][] = [];
   for (const item of items) {
     const run = runs.at(-1);

@@ -89,14 +89,23 @@ export class SpeedRules {
       const source = stack.at(-1);
       if (source === top) continue;
       cutShort(this.speeds.at(-1), event);
-      this.speeds.push({ start: event.t, end: Infinity, speed: source ? (source.speed ?? Infinity) : joinSpeed, source });
+      this.speeds.push({
+        start: event.t,
+        end: Infinity,
+        speed: source ? (source.speed ?? Infinity) : joinSpeed,
+        source,
+      });
     }
 
     const spans = [...this.speeds, ...this.grants];
     const lateBy = (event: SpeedSpan['source']): number => (event ? knownBy(event) - event.t : 0);
     this.nominal = new Steps(spans);
     this.lenient = new Steps(
-      spans.map((span) => ({ ...span, start: span.start - PREDICTION_MS, end: span.end + lateBy(span.endedBy ?? span.source) })),
+      spans.map((span) => ({
+        ...span,
+        start: span.start - PREDICTION_MS,
+        end: span.end + lateBy(span.endedBy ?? span.source),
+      })),
     );
   }
 

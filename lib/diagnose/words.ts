@@ -52,7 +52,9 @@ export function effectNoun({ kind }: Pick<EffectClue, 'kind'>): string {
 export function effectName(effect: EffectClue): string {
   if (effect.isEnding) return `end of the ${effectNoun(effect)}`;
   if (effect.name) return `skill "${effect.name}"`;
-  return effect.kind === 'speed' && effect.speed != null ? `speed change to ${amount(effect.speed)}` : effectNoun(effect);
+  return effect.kind === 'speed' && effect.speed != null
+    ? `speed change to ${amount(effect.speed)}`
+    : effectNoun(effect);
 }
 
 export function capitalised(text: string): string {

@@ -4,19 +4,23 @@ import { AUDITS } from '@/lib/diagnose/audits';
 import { type DiagnosisConfig, thresholdsFor } from '@/lib/diagnose/config';
 import { measureServer } from '@/lib/diagnose/measure/server-window';
 import { measureSession, type Surroundings } from '@/lib/diagnose/measure/session-window';
+import { trackOf } from '@/lib/diagnose/measure/track';
 import type { ServerWindow, SessionWindow } from '@/lib/diagnose/symptoms';
 import { contextOf, rowsOfMinute, windowOf } from '@/lib/diagnose/windows';
 import type { JoinEvent } from '@/lib/model/events';
 import type { TimeRange } from '@/lib/model/page';
 import { serverStream, sessionStream } from '@/lib/model/stream';
-import type { Rows } from '@/lib/wire/rows';
+import { indexAtOrAfter } from '@/lib/track/order';
+import { RowKind, type Rows } from '@/lib/wire/rows';
 import type { Core } from '../engine/core';
 import type { MapServices } from '../maps/services';
 import type { AnalysedWindow } from './signals';
 
 const MAX_CACHED_ROWS = 400_000;
-const MAX_GAPS = 1000;
-const GAP_LOOK_BACK_MS = 60_000;
+const GAP_PAGE = 5000;
+/** A sample that still stands may be this much older than the context. */
+const GAP_LOOK_BACK_MS = 3_600_000;
+const FRESH_SAMPLE_MS = 1000;
 
 export class Analyst {
   /** Neighbours' rows, of one minute each, until that stream has new events. */
@@ -24,7 +28,7 @@ export class Analyst {
     maxSize: MAX_CACHED_ROWS,
     sizeCalculation: ({ rows }) => rows.length + 100,
   });
-  private readonly gapsByWindow = new LRUCache<string, TimeRange[]>({ max: 1000 });
+  private readonly gapsByServer = new LRUCache<string, TimeRange[]>({ max: 1000 });
   /** A read that a batch overtook must not be cached. */
   private batches = 0;
 
@@ -37,7 +41,10 @@ export class Analyst {
       this.batches++;
       for (const { stream, events } of streams) {
         if (this.neighbourRows.size > 0) this.neighbourRows.delete(stream);
-        if (events.some(({ type }) => type === 'gap')) this.gapsByWindow.clear();
+        for (const event of events) {
+          if (event.type !== 'gap' || event.session !== undefined) continue;
+          this.gapsByServer.get(event.server)?.push({ start: event.t, end: event.end });
+        }
       }
     });
     core.signals.sessionsRemoved.on(() => this.neighbourRows.clear());
@@ -54,7 +61,11 @@ export class Analyst {
     const { from, to } = rowsOfMinute(rows, minute);
     if (from === to) return undefined;
     const surroundings: Surroundings = {
-      gaps: [...damaged, ...(join ? await this.serverGaps(join.server, minute) : [])],
+      gaps: [
+        ...damaged,
+        ...(await this.earlierGaps(session, rows, minute)),
+        ...(join ? await this.serverGaps(join.server, minute) : []),
+      ],
       tickRate: join ? servers.startAt(join.server, rows.time(to - 1))?.tickRate : undefined,
       thresholdsOn: (map) => thresholdsFor(this.configOf(), map),
       groundOf: ({ map, instance }) => this.maps.ground({ map, instance, server: join?.server }),
@@ -81,17 +92,34 @@ export class Analyst {
     return summary && { server, minute, summary };
   }
 
+  /** Gaps that began before the context, after the last sample that still stands, and would go unseen. */
+  private async earlierGaps(session: string, rows: Rows, minute: number): Promise<TimeRange[]> {
+    const end = contextOf(minute).start;
+    let last = indexAtOrAfter(rows, end) - 1;
+    while (last >= 0 && rows.kind(last) === RowKind.Event) last--;
+    if (last < 0 || end - rows.time(last) < FRESH_SAMPLE_MS) return [];
+    const { rows: between, damaged } = await this.core.recording.within(sessionStream(session), {
+      start: rows.time(last),
+      end,
+    });
+    return [...damaged, ...trackOf(between, null, []).gaps];
+  }
+
   private async serverGaps(server: string, minute: number): Promise<TimeRange[]> {
-    const key = `${minute} ${server}`;
-    const cached = this.gapsByWindow.get(key);
-    if (cached) return cached;
-    const { batches } = this;
+    let gaps = this.gapsByServer.get(server);
+    if (!gaps) {
+      const { batches } = this;
+      gaps = [];
+      let cursor: string | undefined;
+      do {
+        const { items, next } = await this.core.store.landmarks.list({ type: 'gap', server, cursor, limit: GAP_PAGE });
+        for (const { session, t, end } of items) if (session === undefined) gaps.push({ start: t, end });
+        cursor = next ?? undefined;
+      } while (cursor);
+      if (batches === this.batches) this.gapsByServer.set(server, gaps);
+    }
     const { start, end } = contextOf(minute);
-    const query = { server, start: start - GAP_LOOK_BACK_MS, end, limit: MAX_GAPS };
-    const { items } = await this.core.store.landmarks.list({ type: 'gap', ...query });
-    const gaps = items.filter(({ session }) => session === undefined).map((gap) => ({ start: gap.t, end: gap.end }));
-    if (batches === this.batches) this.gapsByWindow.set(key, gaps);
-    return gaps;
+    return gaps.filter((gap) => gap.start <= end && gap.end >= start - GAP_LOOK_BACK_MS);
   }
 
   private async rowsOf(session: string, minute: number): Promise<Rows> {

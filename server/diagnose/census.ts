@@ -56,7 +56,8 @@ export class Census {
 
   async population(cohorts: Cohort[]): Promise<Population> {
     const counted = [];
-    for (const cohort of cohorts) counted.push({ ...cohort, tally: await this.tally({ cohort: cohort.key, player: WHOLE_COHORT }) });
+    for (const cohort of cohorts)
+      counted.push({ ...cohort, tally: await this.tally({ cohort: cohort.key, player: WHOLE_COHORT }) });
     return new Population(counted, this.thresholds);
   }
 
@@ -74,7 +75,8 @@ export class Census {
 
   async commit(): Promise<void> {
     for (const { cohort, player, stored, tally } of this.tallies.values()) {
-      if (stored !== JSON.stringify(tally)) this.write.tallies.push({ cohort, player, tally: tally[''] ? tally : null });
+      if (stored !== JSON.stringify(tally))
+        this.write.tallies.push({ cohort, player, tally: tally[''] ? tally : null });
     }
     if (this.write.profiles.length > 0) await this.store.write(this.write);
   }

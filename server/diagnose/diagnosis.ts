@@ -71,10 +71,20 @@ export class Diagnosis {
     const { windows, findings } = this.core.store;
     const minute = minuteOf(start);
     const judged: JudgedCorrection[] = [];
-    for (const { session, summary } of await windows.list({ server, first: minute, last: minute, flags: WindowFlag.Disputed })) {
+    for (const { session, summary } of await windows.list({
+      server,
+      first: minute,
+      last: minute,
+      flags: WindowFlag.Disputed,
+    })) {
       if (!summary.corrections) continue;
       const range = { start: summary.corrections[0][0], end: summary.corrections[summary.corrections.length - 1][0] };
-      const { items } = await findings.list({ session, kind: 'pull-back', ...range, limit: summary.corrections.length });
+      const { items } = await findings.list({
+        session,
+        kind: 'pull-back',
+        ...range,
+        limit: summary.corrections.length,
+      });
       for (const [t, distanceTiles, place, map] of summary.corrections) {
         const finding = items.find(({ start, end }) => start <= t && t <= end);
         if (finding) judged.push({ session, t, distanceTiles, place, map, finding });

@@ -98,7 +98,8 @@ export class Judge {
     const { store, servers } = this.core;
     const windows = await store.windows.ofSession(session);
     const troubled = windows.filter(({ summary }) => summary.disputes || summary.offences);
-    const startAt = (t: number): ReturnType<typeof servers.startAt> => (join ? servers.startAt(join.server, t) : undefined);
+    const startAt = (t: number): ReturnType<typeof servers.startAt> =>
+      join ? servers.startAt(join.server, t) : undefined;
     let serverWindows: ServerWindow[] = [];
     const crowdSilences: CrowdSilence[] = [];
     if (join && troubled.length > 0) {

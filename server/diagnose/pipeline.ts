@@ -52,8 +52,10 @@ export class Pipeline {
     const { backlog, core } = this;
     const saved = await core.store.diagnosisState.load('backlog');
     if (saved) backlog.restore(saved, core.now());
-    for (const session of JSON.parse((await core.store.diagnosisState.load('reopened')) ?? '[]')) backlog.unjudged.add(session);
-    for (const session of [...backlog.unjudged, ...[...backlog.streams.keys()].map(ownerOfStream)]) backlog.unannounced.add(session);
+    for (const session of JSON.parse((await core.store.diagnosisState.load('reopened')) ?? '[]'))
+      backlog.unjudged.add(session);
+    for (const session of [...backlog.unjudged, ...[...backlog.streams.keys()].map(ownerOfStream)])
+      backlog.unannounced.add(session);
   }
 
   save(): Promise<void> {
@@ -143,7 +145,9 @@ export class Pipeline {
     const { windows } = this.core.store;
     const range = { first: dirty.storedFrom, last: Number.MAX_VALUE };
     const owner = ownerOfStream(stream);
-    const stored = await (kindOfStream(stream) === 'session' ? windows.ofSession(owner, range) : windows.ofServer(owner, range));
+    const stored = await (kindOfStream(stream) === 'session'
+      ? windows.ofSession(owner, range)
+      : windows.ofServer(owner, range));
     for (const { minute } of stored) dirty.minutes.add(minute);
     if (dirty.storedFrom === range.first) dirty.storedFrom = Infinity;
   }
@@ -165,7 +169,8 @@ export class Pipeline {
     }
     const { window, analysed } = result;
     if (JSON.stringify(old) !== JSON.stringify(window)) measured.sessions.push(window);
-    const silencesOf = (of?: SessionWindow): string => String([of?.server, (of?.flags ?? 0) & WindowFlag.Claiming, of?.summary.silences]);
+    const silencesOf = (of?: SessionWindow): string =>
+      String([of?.server, (of?.flags ?? 0) & WindowFlag.Claiming, of?.summary.silences]);
     if (window.server !== null && silencesOf(old) !== silencesOf(window)) {
       this.judgeAgain(window.server, minute, WindowFlag.Disputed | WindowFlag.Silent);
     }
@@ -185,7 +190,8 @@ export class Pipeline {
   }
 
   private async store({ sessions, servers, emptied }: Measured): Promise<void> {
-    if (sessions.length + servers.length + emptied.length > 0) await this.core.store.windows.put(sessions, servers, emptied);
+    if (sessions.length + servers.length + emptied.length > 0)
+      await this.core.store.windows.put(sessions, servers, emptied);
   }
 
   /** Servers declare their maps at every start, which must not bring all history back. */

@@ -79,7 +79,8 @@ export class Scheduler {
     const filling: StreamKey[] = [];
     for (const [stream, dirty] of streams) {
       if (now - dirty.heardAt > QUIET_AFTER_MS || now - dirty.since > LONGEST_WAIT_MS) planned.push({ stream });
-      else if ([...dirty.minutes].some((minute) => isComplete(minute, dirty))) planned.push({ stream, isCompleteOnly: true });
+      else if ([...dirty.minutes].some((minute) => isComplete(minute, dirty)))
+        planned.push({ stream, isCompleteOnly: true });
       else filling.push(stream);
     }
     this.planned = inOrder(planned);

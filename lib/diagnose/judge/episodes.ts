@@ -38,7 +38,10 @@ function explains({ offence }: JudgedOffence, dispute: Dispute): boolean {
 }
 
 function speaksFor(episodes: readonly Episode[]): Episode {
-  return best(episodes, ({ judgement }) => judgement.strength + (judgement.isWeak || judgement.cause === 'unknown' ? 0 : 1));
+  return best(
+    episodes,
+    ({ judgement }) => judgement.strength + (judgement.isWeak || judgement.cause === 'unknown' ? 0 : 1),
+  );
 }
 
 function joined(episodes: Episode[], speaker = speaksFor(episodes)): Episode {
@@ -55,7 +58,10 @@ function joined(episodes: Episode[], speaker = speaksFor(episodes)): Episode {
 }
 
 /** Joins neighbours for as long as `speakerOf` names the one that speaks for both. */
-function folded(episodes: Episode[], speakerOf: (last: Episode, next: Episode, after?: Episode) => Episode | false): Episode[] {
+function folded(
+  episodes: Episode[],
+  speakerOf: (last: Episode, next: Episode, after?: Episode) => Episode | false,
+): Episode[] {
   const result: Episode[] = [];
   for (const [place, next] of episodes.entries()) {
     const last = result.at(-1);
@@ -67,7 +73,8 @@ function folded(episodes: Episode[], speakerOf: (last: Episode, next: Episode, a
 }
 
 function stitched(episodes: Episode[], file: SessionFile): Episode[] {
-  const isPassing = ({ judgement }: Episode): boolean => PASSING.includes(judgement.cause);
+  const isPassing = ({ judgement }: Episode): boolean =>
+    PASSING.includes(judgement.cause) || (judgement.cause === 'unknown' && judgement.origin === undefined);
   function byCause(last: Episode, next: Episode): Episode | false {
     const { episodeGapMs, recurrenceGapMs } = file.thresholdsOn(next.map);
     const gapMs = next.start - last.end;
@@ -98,7 +105,8 @@ function stitched(episodes: Episode[], file: SessionFile): Episode[] {
 function episodeOfDispute(dispute: Dispute, offences: JudgedOffence[], file: SessionFile): Episode {
   const { start, end, peak, place, map, corrections } = dispute;
   const culprits = offences.filter((judged) => explains(judged, dispute));
-  const rank = ({ offence, judgement }: JudgedOffence): number => judgement.strength - OFFENCE_ORDER.indexOf(offence.type);
+  const rank = ({ offence, judgement }: JudgedOffence): number =>
+    judgement.strength - OFFENCE_ORDER.indexOf(offence.type);
   const judgement = judgeDispute(dispute, file, culprits.length > 0 ? best(culprits, rank).judgement : undefined);
   return { kind: corrections > 0 ? 'pull-back' : 'divergence', start, end, peak, place, map, corrections, judgement };
 }
@@ -131,7 +139,8 @@ export function episodesOf(file: SessionFile): Episode[] {
   const garbled = disputes.filter(({ mismatch }) => mismatch?.isFirm);
   const offences = offencesOf(file).filter(
     ({ offence }) =>
-      offence.type === 'off-map' || !garbled.some(({ run }) => lieWithin(run, offence, file.thresholdsOn(offence.map).episodeGapMs)),
+      offence.type === 'off-map' ||
+      !garbled.some(({ run }) => lieWithin(run, offence, file.thresholdsOn(offence.map).episodeGapMs)),
   );
   const corrected = disputes.filter(({ corrections }) => corrections > 0);
   const uncorrected = disputes.filter(
@@ -141,16 +150,27 @@ export function episodesOf(file: SessionFile): Episode[] {
   const isTold = (judged: JudgedOffence): boolean =>
     told.some((dispute) => explains(judged, dispute)) ||
     offences.some(
-      ({ offence }) => offence.type === 'clock' && judged.offence.type === 'speed' && lieWithin(offence, judged.offence, 0),
+      ({ offence }) =>
+        offence.type === 'clock' && judged.offence.type === 'speed' && lieWithin(offence, judged.offence, 0),
     );
   const ofDisputes = told.map((dispute) => episodeOfDispute(dispute, offences, file));
   const ofOffences = offences.filter((judged) => !isTold(judged)).map(episodeOfOffence);
 
   for (const episode of ofOffences.filter(({ kind }) => kind === 'out-of-bounds')) {
-    const bug = ofDisputes.find((other) => verdictOfCause(other.judgement.cause) === 'bug' && lieWithin(other, episode, ADJOINING_MS));
+    const bug = ofDisputes.find(
+      (other) => verdictOfCause(other.judgement.cause) === 'bug' && lieWithin(other, episode, ADJOINING_MS),
+    );
     if (bug && episode.judgement.cause === 'unknown') episode.judgement = bug.judgement;
   }
   const all = [...ofDisputes, ...ofOffences];
   const kinds = [...new Set(all.map(({ kind }) => kind))];
-  return [...kinds.flatMap((kind) => stitched(all.filter((episode) => episode.kind === kind), file)), ...episodesOfNotes(file)];
+  return [
+    ...kinds.flatMap((kind) =>
+      stitched(
+        all.filter((episode) => episode.kind === kind),
+        file,
+      ),
+    ),
+    ...episodesOfNotes(file),
+  ];
 }

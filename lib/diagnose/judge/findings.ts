@@ -16,7 +16,9 @@ export function findingOf(episode: Episode, file: SessionFile): Finding {
   const { kind, key, start, end, corrections, place, map, judgement } = episode;
   const { cause, verdict = verdictOfCause(cause), summary, strength, marks, ruledOut, missingFields } = judgement;
   const facts = Object.fromEntries(
-    Object.entries(judgement.facts).filter(([, value]) => value !== undefined && (typeof value !== 'number' || Number.isFinite(value))),
+    Object.entries(judgement.facts).filter(
+      ([, value]) => value !== undefined && (typeof value !== 'number' || Number.isFinite(value)),
+    ),
   ) as Finding['evidence']['facts'];
   return {
     id: idOf(session, kind, start, key ?? ''),
@@ -48,13 +50,18 @@ export function findingOf(episode: Episode, file: SessionFile): Finding {
 function successorOf(old: Finding, findings: readonly Finding[]): Finding | undefined {
   const near = findings.filter((finding) => lieWithin(old, finding, MAX_SUCCESSOR_GAP_MS));
   const alike = near.filter(({ kind }) => kind === old.kind);
-  const candidates = alike.length > 0 ? alike : near.filter(({ kind }) => !kind.endsWith('mismatch') && !old.kind.endsWith('mismatch'));
+  const candidates =
+    alike.length > 0 ? alike : near.filter(({ kind }) => !kind.endsWith('mismatch') && !old.kind.endsWith('mismatch'));
   if (candidates.length === 0) return undefined;
   return best(candidates, ({ start, end }) => Math.min(end, old.end) - Math.max(start, old.start));
 }
 
 /** With `includeUnchanged`, a finding that stayed as it was is reported as revised to itself. */
-export function changesBetween(before: readonly Finding[], after: readonly Finding[], includeUnchanged = false): FindingChange[] {
+export function changesBetween(
+  before: readonly Finding[],
+  after: readonly Finding[],
+  includeUnchanged = false,
+): FindingChange[] {
   const stored = new Map(before.map((finding) => [finding.id, finding]));
   const kept = new Set(after.map(({ id }) => id));
   const withdrawn = before
@@ -62,7 +69,9 @@ export function changesBetween(before: readonly Finding[], after: readonly Findi
     .map((old) => ({ before: old, successor: successorOf(old, after)?.id, predecessors: [] }));
   const written = after.flatMap((finding) => {
     const old = stored.get(finding.id);
-    const predecessors = withdrawn.filter(({ successor }) => successor === finding.id).map((change) => change.before.id);
+    const predecessors = withdrawn
+      .filter(({ successor }) => successor === finding.id)
+      .map((change) => change.before.id);
     const isSame = predecessors.length === 0 && JSON.stringify(old) === JSON.stringify(finding);
     return isSame && !includeUnchanged ? [] : { before: old, after: finding, predecessors };
   });

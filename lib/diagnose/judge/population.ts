@@ -94,7 +94,10 @@ function paceLevels(tally: Tally, thresholds: Thresholds): { usual: number; outl
     .filter((key) => key[0] === '~')
     .map((key) => ({ level: Number(key.slice(1)), count: tally[key] }))
     .sort((one, other) => one.level - other.level);
-  const players = Math.min(tally[''] ?? 0, levels.reduce((total, { count }) => total + count, 0));
+  const players = Math.min(
+    tally[''] ?? 0,
+    levels.reduce((total, { count }) => total + count, 0),
+  );
   if (players < thresholds.outlierPlayers) return undefined;
   function levelAt(share: number): number {
     let passed = 0;
@@ -112,7 +115,9 @@ function paceLevels(tally: Tally, thresholds: Thresholds): { usual: number; outl
 
 /** The sessions to judge again, because a cohort's conclusions changed with its tally. */
 export function changedConclusions(cohort: string, before: Tally, after: Tally, thresholds: Thresholds): Suspicion[] {
-  const traits = new Set([...Object.keys(before), ...Object.keys(after)].filter((key) => key[0] === '!').map((key) => key.slice(1)));
+  const traits = new Set(
+    [...Object.keys(before), ...Object.keys(after)].filter((key) => key[0] === '!').map((key) => key.slice(1)),
+  );
   const changed = [...traits]
     .filter((trait) => isShared(before, trait, thresholds) !== isShared(after, trait, thresholds))
     .map((trait) => ({ cohort, trait, level: 0 }));

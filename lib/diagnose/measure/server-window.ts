@@ -40,14 +40,25 @@ function intervalsOf(rows: Rows, gaps: TimeRange[]): Interval[] {
   return intervals;
 }
 
-function slowStretches(intervals: Interval[], stallMs: number, { tickRate, thresholds }: ServerSurroundings): ServerSummary['slow'] {
+function slowStretches(
+  intervals: Interval[],
+  stallMs: number,
+  { tickRate, thresholds }: ServerSurroundings,
+): ServerSummary['slow'] {
   if (!tickRate) return [];
   const steady = intervals.filter(({ start, end, frames }) => end - start <= stallMs && !(frames < 0));
-  const spans = runsOf(steady, (last, next, run) => last.end === next.start && next.start - run[0].start < SLOW_SPAN_MS);
+  const spans = runsOf(
+    steady,
+    (last, next, run) => last.end === next.start && next.start - run[0].start < SLOW_SPAN_MS,
+  );
   const slow = spans.flatMap((span) => {
     const [{ start }, { end }] = [span[0], span[span.length - 1]];
-    const frameRate = (span.reduce((total, { frames }) => total + (Number.isNaN(frames) ? 1 : frames), 0) * 1000) / (end - start);
-    const isCounted = !Number.isNaN(span[0].frames) || span[0].durationMs > 1000 / tickRate || frameRate > SAMPLED_TICKS_SHARE * tickRate;
+    const frameRate =
+      (span.reduce((total, { frames }) => total + (Number.isNaN(frames) ? 1 : frames), 0) * 1000) / (end - start);
+    const isCounted =
+      !Number.isNaN(span[0].frames) ||
+      span[0].durationMs > 1000 / tickRate ||
+      frameRate > SAMPLED_TICKS_SHARE * tickRate;
     const isSlow = end - start >= SLOW_SPAN_MS / 2 && frameRate < thresholds.slowServerShare * tickRate;
     return isCounted && isSlow ? { start, end, frameRate } : [];
   });

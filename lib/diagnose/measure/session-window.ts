@@ -27,10 +27,26 @@ export async function measureSession(
   const track = trackOf(rows, join, gaps);
   const corrections = track.corrections
     .filter(({ t }) => minuteOf(t) === minute)
-    .map(({ t, client, to }): CorrectionRecord => [t, (client && briefIfFinite(distance(client, to))) ?? null, placeOf(to), stayAt(track, t)?.map ?? null]);
+    .map(
+      ({ t, client, to }): CorrectionRecord => [
+        t,
+        (client && briefIfFinite(distance(client, to))) ?? null,
+        placeOf(to),
+        stayAt(track, t)?.map ?? null,
+      ],
+    );
   const disputes = runsOf(corrections, (last, next) => next[0] - last[0] <= 3000).map((run) => {
     const [[start, , place, map], [end]] = [run[0], run[run.length - 1]];
-    return { start, end, peak: start, place, map, corrections: run.length, run: { start, end, count: run.length }, absent: [] };
+    return {
+      start,
+      end,
+      peak: start,
+      place,
+      map,
+      corrections: run.length,
+      run: { start, end, count: run.length },
+      absent: [],
+    };
   });
   const flags = corrections.length > 0 ? WindowFlag.Disputed : 0;
   return { session, minute, server: join?.server ?? null, flags, summary: flags ? { corrections, disputes } : {} };

@@ -123,13 +123,23 @@ function correctionOf(event: CorrectionEvent, claims: Samples, claimsBefore: num
   const from = event.from && pointOf(event.from);
   const last = claims.indexAt(t);
   let claim = claimsBefore > 0 && claims.t(claimsBefore - 1) === t ? claimsBefore - 1 : last;
-  for (let index = last; from && index >= 0 && index > last - MAX_CLAIMS_SEARCHED && claims.t(index) >= t - 1000; index--) {
+  for (
+    let index = last;
+    from && index >= 0 && index > last - MAX_CLAIMS_SEARCHED && claims.t(index) >= t - 1000;
+    index--
+  ) {
     if (distance(claims.point(index), from) > SAME_POSITION_TILES) continue;
     claim = index;
     break;
   }
   if (claim >= 0 && claims.t(claim) < t - MAX_CLAIM_AGE_MS) claim = -1;
-  return { t, client: from ?? (claim < 0 ? undefined : claims.point(claim)), to: pointOf(event.to), hasFrom: !!from, claim };
+  return {
+    t,
+    client: from ?? (claim < 0 ? undefined : claims.point(claim)),
+    to: pointOf(event.to),
+    hasFrom: !!from,
+    claim,
+  };
 }
 
 export function trackOf(rows: Rows, join: JoinEvent | null, serverGaps: readonly TimeRange[]): Track {
@@ -157,5 +167,13 @@ export function trackOf(rows: Rows, join: JoinEvent | null, serverGaps: readonly
   }
   const claims = new Samples(values, claimOffsets, claimCount);
   const corrections = corrected.map(([event, claimsBefore]) => correctionOf(event, claims, claimsBefore));
-  return { join, positions: new Samples(values, positionOffsets, positionCount), claims, corrections, events, gaps, stays };
+  return {
+    join,
+    positions: new Samples(values, positionOffsets, positionCount),
+    claims,
+    corrections,
+    events,
+    gaps,
+    stays,
+  };
 }

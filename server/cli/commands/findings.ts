@@ -26,7 +26,17 @@ async function* asJson(pages: AsyncIterable<Finding[]>): AsyncGenerator<string> 
   yield count ? '\n]\n' : ']\n';
 }
 
-function cellsOf({ start, id, player, session, kind, cause, verdict, corrections, summary }: Finding): (string | number)[] {
+function cellsOf({
+  start,
+  id,
+  player,
+  session,
+  kind,
+  cause,
+  verdict,
+  corrections,
+  summary,
+}: Finding): (string | number)[] {
   const time = new Date(start).toJSON()?.replace('T', ' ').slice(0, -5) ?? String(start);
   return [time, id, player ?? session, kind, cause, verdict, corrections, summary];
 }
