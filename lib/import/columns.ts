@@ -7,6 +7,8 @@ import { type DecimalMark, isBlank, isPlainNumber, parseNumber, provenMark } fro
 export interface ColumnOptions extends HeaderOptions {
   /** Without it, the mark is taken from the numbers that prove it. */
   decimal?: DecimalMark;
+  /** The columns' names, where they do not stand in a row. */
+  header?: string[];
 }
 
 /** What a table's first rows tell: its header, and how to read the cells under it. */
@@ -29,7 +31,7 @@ export class Columns {
     /** `undefined` for a table that is not text, such as a workbook. */
     readonly delimiter?: string,
   ) {
-    const found = findHeader(firstRows, options);
+    const found = options.header ? { line: 0, cells: options.header } : findHeader(firstRows, options);
     if (!found && options.headerLine) {
       throw new UserError('bad-input', `line ${options.headerLine} is empty, or too far down to be the header`);
     }

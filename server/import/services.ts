@@ -2,12 +2,15 @@ import type { DiagnosisServices } from '../diagnose/services';
 import type { Core } from '../engine/core';
 import type { MapServices } from '../maps/services';
 import type { ReplayServices } from '../replay/services';
+import { Imports } from './imports';
 
-export type ImportServices = Record<never, never>;
+export interface ImportServices {
+  imports: Imports;
+}
 
 export async function createImportServices(
-  _core: Core,
+  core: Core,
   _earlier: MapServices & DiagnosisServices & ReplayServices,
 ): Promise<ImportServices> {
-  return {};
+  return { imports: new Imports(core) };
 }

@@ -1,0 +1,115 @@
+import { UserError } from '../model/errors';
+import { eventSchemas } from '../model/event-schemas';
+import type { ImportOptions } from '../model/import';
+import type { Columns } from './columns';
+import { Ambiguity, quoted } from './errors';
+import { DATA_PREFIX, EVENT_FIELD_NAMES, POSITION_FIELDS } from './fields';
+import { columnKey } from './header';
+import { unitOfHeader } from './times';
+
+const FIELDS = ['type', ...Object.keys(POSITION_FIELDS), ...EVENT_FIELD_NAMES];
+const FIELDS_BY_KEY = new Map(FIELDS.map((field) => [columnKey(field), field]));
+for (const field of ['col', 'row', 'height', 'x', 'y', 'index', 'frame']) FIELDS_BY_KEY.set(`server${field}`, field);
+
+/** The ways to give one position. The first that a table has in full is used. */
+const POSITION_FORMS = [
+  [['col', 'row'], ['x', 'y'], ['index']],
+  [['clientCol', 'clientRow'], ['clientX', 'clientY'], ['clientIndex']],
+];
+const MAX_LISTED_HEADERS = 30;
+
+/** Which column holds each field: what the user said, and then what the header says. */
+export class Mapping extends Map<string, number> {
+  /** The fields that the user placed, or left out. */
+  readonly chosen = new Set<string>();
+
+  constructor(
+    private readonly table: Columns,
+    choices: ImportOptions['columns'] = [],
+  ) {
+    super();
+    for (const [field, name] of choices) this.choose(field, name);
+    const type = table.columnOf('type');
+    const namesEvents = table.sample.some((row) => Object.hasOwn(eventSchemas, table.text(row, type).toLowerCase()));
+    if (namesEvents) this.find('type');
+    for (const field of Object.keys(POSITION_FIELDS)) this.find(field);
+    for (const [field, aliases] of Object.entries(POSITION_FIELDS)) this.find(field, aliases);
+    const timeHeaders = table.header.filter(
+      (name) => unitOfHeader(name) && /^(t|time|timestamp|seconds)(?![a-z])/i.test(name),
+    );
+    this.find('t', timeHeaders);
+    // In a table of positions, "speed" is more often a measurement than the limit.
+    for (const field of this.has('type') ? EVENT_FIELD_NAMES : ['role', 'motion', 'speedMetric']) this.find(field);
+    if (!this.chosen.has('role') && !this.holdsOnly('role', /^(player|unit|npc|)$/)) this.delete('role');
+    if (!this.chosen.has('motion') && !this.holdsOnly('motion', /^(continuous|steps|)$/)) this.delete('motion');
+    for (const name of table.header) if (name.startsWith(DATA_PREFIX)) this.find(name);
+    if (!this.has('type')) for (const forms of POSITION_FORMS) this.keepOneForm(forms);
+  }
+
+  /** Each field with its column's name, or with its number where the name would find another column. */
+  pairs(): [string, string][] {
+    const { header } = this.table;
+    const nameOf = (column: number): string =>
+      header[column] !== '' && header.indexOf(header[column]) === column ? header[column] : `${column + 1}`;
+    return [...this].map(([field, column]) => [field, nameOf(column)]);
+  }
+
+  /** Refuses a header in which a column that is in use has a twin. */
+  checkTwins(): void {
+    const keys = this.table.header.map(columnKey);
+    const used = new Set(this.values());
+    for (const [field, column] of this) {
+      const twin = keys.findIndex((key, other) => key === keys[column] && !used.has(other));
+      if (twin < 0 || this.chosen.has(field)) continue;
+      const question = `columns ${column + 1} and ${twin + 1} are both named ${quoted(this.table.header[column])}.`;
+      const flags = `--columns ${field}=${column + 1} or --columns ${field}=${twin + 1}`;
+      throw new Ambiguity(this.table.headerLine, question, 'columns', flags);
+    }
+  }
+
+  describeHeader(): string {
+    const { header } = this.table;
+    return `${header.slice(0, MAX_LISTED_HEADERS).map(quoted).join(', ')}${header.length > MAX_LISTED_HEADERS ? ', …' : ''}`;
+  }
+
+  private choose(given: string, name: string): void {
+    const isData = given === 'data' || given.startsWith(DATA_PREFIX);
+    const field = isData ? given : FIELDS_BY_KEY.get(columnKey(given));
+    if (field === undefined) {
+      const known = Object.keys(POSITION_FIELDS).join(', ');
+      throw new UserError('bad-input', `--columns: ${quoted(given)} is not a field. Use ${known}, or data.NAME.`);
+    }
+    this.chosen.add(field);
+    if (name === '') return;
+    const { header, headerLine } = this.table;
+    const column = this.table.columnOf(name) ?? (/^\d+$/.test(name) ? Number(name) - 1 : -1);
+    if (column < 0 || column >= header.length) {
+      const question = `there is no column ${quoted(name)} for ${field}; the columns are ${this.describeHeader()}.`;
+      throw new Ambiguity(
+        headerLine || 1,
+        question,
+        'columns',
+        '--columns, or --header-line if that is not the header',
+      );
+    }
+    this.set(field === 'data' ? DATA_PREFIX + header[column] : field, column);
+  }
+
+  private find(field: string, names = [field]): void {
+    if (this.has(field) || this.chosen.has(field)) return;
+    const used = new Set(this.values());
+    const column = names.map((name) => this.table.columnOf(name)).find((at) => at !== undefined && !used.has(at));
+    if (column !== undefined) this.set(field, column);
+  }
+
+  private holdsOnly(field: string, pattern: RegExp): boolean {
+    const cells = this.table.sample.map((row) => this.table.text(row, this.get(field)));
+    return cells.filter((cell) => pattern.test(cell)).length * 2 >= cells.length;
+  }
+
+  private keepOneForm(forms: string[][]): void {
+    const whole = forms.filter((form) => form.every((field) => this.has(field)));
+    const kept = whole.find((form) => form.some((field) => this.chosen.has(field))) ?? whole[0];
+    if (kept) for (const field of forms.flat()) if (!kept.includes(field)) this.delete(field);
+  }
+}

@@ -1,0 +1,114 @@
+/** Any file that can be imported, as batches of checked events. */
+import { type CheckedBatch, EventIntake } from '../intake/event-intake';
+import { eventSchemas } from '../model/event-schemas';
+import type { GameEvent, Rejection } from '../model/events';
+import { StreamRows } from '../wire/batch';
+import type { ByteSource, Pieces } from './bytes';
+import type { TableRow } from './delimited';
+import { LineError } from './errors';
+import { KNOWN_HEADERS } from './fields';
+import type { TextLine } from './lines';
+import { type JsonStream, openFile, type TableOptions, type TableStream, tableOfJson } from './open-file';
+import type { TableEvents } from './table-events';
+import type { ReadOptions } from './times';
+
+export function tableOptionsOf(options: ReadOptions): TableOptions {
+  return { ...options, expect: [...KNOWN_HEADERS, ...(options.columns ?? []).map(([, name]) => name)] };
+}
+
+/** Objects of which none names a type of event are the rows of a table. */
+export function areEvents(objects: Record<string, unknown>[], options: ReadOptions): boolean {
+  if (objects.some(({ type }) => typeof type === 'string' && Object.hasOwn(eventSchemas, type))) return true;
+  return objects.length === 0 || (!options.columns?.length && objects.every((object) => 'type' in object));
+}
+
+export async function openLog(source: ByteSource, options: ReadOptions): Promise<TableStream | JsonStream> {
+  const tableOptions = tableOptionsOf(options);
+  const file = await openFile(source, tableOptions);
+  return 'columns' in file || areEvents(file.objects, options) ? file : tableOfJson(file, tableOptions);
+}
+
+export interface Batcher<Item> {
+  /** Events and rejections since the last `take`. */
+  readonly count: number;
+  add(items: Item[]): void;
+  take(): CheckedBatch;
+}
+
+export class LineBatcher implements Batcher<TextLine> {
+  private intake = new EventIntake();
+
+  get count(): number {
+    return this.intake.accepted + this.intake.rejected.length;
+  }
+
+  add(lines: TextLine[]): void {
+    for (const { line, text, error } of lines) {
+      if (error) this.intake.reject(line, error);
+      else this.intake.addText(text, line);
+    }
+  }
+
+  take(): CheckedBatch {
+    const batch = this.intake.finish();
+    this.intake = new EventIntake();
+    return batch;
+  }
+}
+
+export class RowBatcher implements Batcher<TableRow> {
+  private streams = new StreamRows();
+  private accepted = 0;
+  private rejected: Rejection[] = [];
+
+  constructor(
+    private readonly table: TableEvents,
+    /** Sees the events of each good row, and gives those to store. */
+    private readonly onRow: (events: GameEvent[]) => GameEvent[] = (events) => events,
+  ) {}
+
+  get count(): number {
+    return this.accepted + this.rejected.length;
+  }
+
+  add(rows: TableRow[]): void {
+    for (const row of rows) {
+      try {
+        for (const event of this.onRow(this.table.eventsOf(row))) {
+          this.streams.addEvent(event);
+          this.accepted++;
+        }
+      } catch (error) {
+        if (!(error instanceof LineError)) throw error;
+        this.rejected.push({ line: error.line, error: error.reason });
+      }
+    }
+  }
+
+  take(): CheckedBatch {
+    const batch = { body: this.streams.toBatch(), result: { accepted: this.accepted, rejected: this.rejected } };
+    [this.streams, this.accepted, this.rejected] = [new StreamRows(), 0, []];
+    return batch;
+  }
+}
+
+const BATCH_EVENTS = 16_384;
+/** A page is about 64 KiB of the file, so this bounds a batch of long lines. */
+const BATCH_PAGES = 32;
+
+/** If the file breaks off, what was read before still comes, and then the error. */
+export async function* batchesOf<Item>(pages: Pieces<Item[]>, batcher: Batcher<Item>): Pieces<CheckedBatch> {
+  let pageCount = 0;
+  try {
+    for await (const page of pages) {
+      batcher.add(page);
+      if (++pageCount < BATCH_PAGES && batcher.count < BATCH_EVENTS) continue;
+      pageCount = 0;
+      yield batcher.take();
+    }
+  } catch (error) {
+    yield batcher.take();
+    throw error;
+  }
+  yield batcher.take();
+}

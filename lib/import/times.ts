@@ -1,0 +1,163 @@
+/** Turns a table's time column, or its frames, into milliseconds. */
+import type { DateOrder, ImportOptions, TimeUnit } from '../model/import';
+import type { Columns } from './columns';
+import { DAY_MS, readingsOfDay, splitStamp, zoneClock } from './dates';
+import type { TableRow } from './delimited';
+import { Ambiguity, LineError, quoted } from './errors';
+import { columnKey } from './header';
+import type { Mapping } from './mapping';
+import { isBlank, isNumeric } from './numbers';
+
+export type TimeReader = (row: TableRow) => number | undefined;
+export type ReadOptions = ImportOptions & { onNote?: (note: string) => void };
+
+const UNITS: Record<Exclude<TimeUnit, 'excel'>, { name: string; exponent: number; suffix: RegExp }> = {
+  ms: { name: 'milliseconds', exponent: 0, suffix: /^(ms|msecs?|millis|milliseconds|毫秒)$/ },
+  s: { name: 'seconds', exponent: 3, suffix: /^(s|secs?|seconds|秒)$/ },
+  us: { name: 'microseconds', exponent: -3, suffix: /^([uµμ]s|usecs?|micros|microseconds)$/ },
+  ns: { name: 'nanoseconds', exponent: -6, suffix: /^(ns|nanos|nanoseconds)$/ },
+};
+const UNIT_NAMES = Object.keys(UNITS) as (keyof typeof UNITS)[];
+/** From 2001 to 2096. */
+const RECENT_MS = { least: 1e12, most: 4e12 };
+const EXCEL_DAYS_AT_UNIX_ZERO = 25_569;
+
+/** The unit that ends a header, as in `t_ms`, `timeSec` or `Time (s)`. */
+export function unitOfHeader(name: string): keyof typeof UNITS | undefined {
+  const words =
+    name
+      .replace(/([a-z])([A-Z])/g, '$1 $2')
+      .toLowerCase()
+      .match(/\p{L}+/gu) ?? [];
+  return UNIT_NAMES.find((unit) => UNITS[unit].suffix.test(words.at(-1) ?? ''));
+}
+
+/** Moves the decimal point in the text, since 1.001 * 1000 is not 1001. */
+function shifted(value: number, exponent: number): number {
+  if (exponent === 0 || !Number.isFinite(value)) return value;
+  const [digits, power = '0'] = String(value).split('e');
+  return Number(`${digits}e${Number(power) + exponent}`);
+}
+
+export function createTimeReader(table: Columns, mapping: Mapping, options: ReadOptions): TimeReader {
+  const column = mapping.get('t') ?? mapping.get('date');
+  const read =
+    column === undefined ? frameReader(table, mapping, options) : columnReader(table, mapping, column, options);
+  const { start } = options;
+  if (start === undefined) return read;
+  return (row) => {
+    const t = read(row);
+    return t === undefined ? t : t + start;
+  };
+}
+
+function frameReader(table: Columns, mapping: Mapping, { tickRate }: ReadOptions): TimeReader {
+  const column = mapping.get('frame') ?? mapping.get('clientFrame');
+  const line = table.headerLine || 1;
+  if (column === undefined) {
+    const question = `no column is known to hold the time; the columns are ${mapping.describeHeader()}.`;
+    throw new Ambiguity(line, question, 'columns', '--columns t=NAME, or --columns frame=NAME and --tick-rate');
+  }
+  if (tickRate === undefined) {
+    const question = 'the table has frames but no times, and does not say how many frames make a second.';
+    throw new Ambiguity(line, question, 'tickRate', '--tick-rate N');
+  }
+  return (row) => {
+    const frame = table.number(row, column);
+    return frame === undefined ? frame : (frame * 1000) / tickRate;
+  };
+}
+
+function columnReader(table: Columns, mapping: Mapping, column: number, options: ReadOptions): TimeReader {
+  const filled = table.sample.filter((row) => !isBlank(table.text(row, column)));
+  const numeric = filled.filter((row) => isNumeric(table.text(row, column)));
+  const dated = filled.filter((row) => splitStamp(table.text(row, column)));
+  if (dated.length > numeric.length) return dateReader(table, column, mapping.get('date'), options);
+  const unit = options.timeUnit ?? findUnit(table, mapping, column, numeric, options);
+  const fromWallClock = zoneClock(options.timeZone ?? 'UTC');
+  return (row) => {
+    const value = table.number(row, column);
+    if (value === undefined || !Number.isFinite(value)) return value;
+    if (unit !== 'excel') return shifted(value, UNITS[unit].exponent);
+    return fromWallClock(Math.round((value - EXCEL_DAYS_AT_UNIX_ZERO) * DAY_MS));
+  };
+}
+
+function findUnit(table: Columns, mapping: Mapping, column: number, rows: TableRow[], options: ReadOptions): TimeUnit {
+  const name = table.header[column];
+  const named = unitOfHeader(name);
+  if (named || rows.length === 0) return named ?? 'ms';
+  const middle = rows[rows.length >> 1];
+  const values = rows.map((row) => table.number(row, column) ?? NaN);
+  const unix = UNIT_NAMES.find((unit) => {
+    const ms = shifted(values[rows.length >> 1], UNITS[unit].exponent);
+    return ms >= RECENT_MS.least && ms < RECENT_MS.most;
+  });
+  if (unix === 'ms') return unix;
+  const distinct = [...new Set(values)].sort((one, other) => one - other);
+  const steps = distinct.slice(1).map((value, place) => value - distinct[place]);
+  const usualStep = steps.sort((one, other) => one - other)[steps.length >> 1] ?? Infinity;
+  // The contract's `t` is in milliseconds, unless the numbers speak against it.
+  const isCalledT = columnKey(name) === 't' || mapping.chosen.has('t');
+  if (isCalledT && !unix && (usualStep >= 1 || distinct[distinct.length - 1] - distinct[0] > 1000)) return 'ms';
+  // A clock that has run for weeks also counts ten digits of milliseconds, but in larger steps.
+  if (unix && (unix !== 's' || usualStep <= 5)) {
+    options.onNote?.(`${quoted(name)} was read as Unix ${UNITS[unix].name}. If it is not, give --time-unit.`);
+    return unix;
+  }
+  const question = `${quoted(table.text(middle, column))} under ${quoted(name)} may be milliseconds or seconds.`;
+  throw new Ambiguity(middle.line, question, 'timeUnit', '--time-unit ms or --time-unit s');
+}
+
+function dateReader(table: Columns, column: number, dayColumn: number | undefined, options: ReadOptions): TimeReader {
+  const textOf = (row: TableRow): string => {
+    const day = dayColumn === column ? '' : table.text(row, dayColumn).replace(/T00:00:00\.000$/, '');
+    return `${day} ${table.text(row, column)}`.trim();
+  };
+  const stamps = table.sample.flatMap((row) => splitStamp(textOf(row)) ?? []);
+  const proven = new Set<DateOrder>();
+  for (const day of new Set(stamps.map((stamp) => stamp.day))) {
+    const [order, other] = readingsOfDay(day).keys();
+    if (order && !other) proven.add(order);
+  }
+  const order = options.dateOrder ?? (proven.size === 1 ? [...proven][0] : undefined);
+  if (options.timeZone === undefined && stamps.some(({ day, offsetMs }) => day !== '' && offsetMs === undefined)) {
+    options.onNote?.('The dates name no time zone, and were read as UTC. If they are not, give --time-zone.');
+  }
+  const fromWallClock = zoneClock(options.timeZone ?? 'UTC');
+  const days = new Map<string, number | undefined>();
+  let lastClockMs = 0;
+
+  function midnightOf(day: string, row: TableRow): number | undefined {
+    const readings = readingsOfDay(day);
+    if (order && readings.has(order)) return readings.get(order);
+    const [first, ...others] = new Set(readings.values());
+    if (others.length === 0) return order && !readings.has('ymd') ? undefined : first;
+    const dates = [first, ...others].map((ms) => new Date(ms).toISOString().slice(0, 10));
+    const flags = [...readings.keys()].map((choice) => `--date-order ${choice}`).join(' or ');
+    throw new Ambiguity(row.line, `${quoted(day)} may be ${dates.join(' or ')}.`, 'dateOrder', flags);
+  }
+
+  return (row) => {
+    if (isBlank(table.text(row, column))) return undefined;
+    const stamp = splitStamp(textOf(row));
+    if (stamp?.day === '') {
+      // A time of day alone counts from the first midnight, and runs on past the next.
+      lastClockMs = stamp.clockMs + Math.max(0, Math.round((lastClockMs - stamp.clockMs) / DAY_MS)) * DAY_MS;
+      return lastClockMs;
+    }
+    if (stamp && !days.has(stamp.day)) {
+      if (days.size > 1000) days.clear();
+      days.set(stamp.day, midnightOf(stamp.day, row));
+    }
+    const midnight = stamp && days.get(stamp.day);
+    if (!stamp || midnight === undefined) {
+      throw new LineError(
+        row.line,
+        `${quoted(table.header[column])} must be a date and time, found ${quoted(textOf(row))}`,
+      );
+    }
+    const wallMs = midnight + stamp.clockMs;
+    return stamp.offsetMs === undefined ? fromWallClock(wallMs) : wallMs - stamp.offsetMs;
+  };
+}

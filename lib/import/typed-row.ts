@@ -1,0 +1,52 @@
+/** A row of a table whose `type` column says which event it is. */
+import type { ImportOptions } from '../model/import';
+import type { Columns } from './columns';
+import type { TableRow } from './delimited';
+import { LineError, quoted } from './errors';
+import { EVENT_FIELDS } from './fields';
+import type { Mapping } from './mapping';
+import { isBlank } from './numbers';
+import { tilesOf } from './positions';
+
+const YES = /^(1|true|yes|y|x|wahr|vrai|是)$/i;
+const NO = /^(0|false|no|n|falsch|faux|否)$/i;
+const TEXT_FIELDS = [...EVENT_FIELDS.text, ...EVENT_FIELDS.joinText];
+
+export function flagOf(table: Columns, row: TableRow, column: number | undefined): boolean | undefined {
+  const cell = table.text(row, column);
+  if (column === undefined || isBlank(cell)) return undefined;
+  if (YES.test(cell) || NO.test(cell)) return YES.test(cell);
+  throw new LineError(row.line, `${quoted(table.header[column])} must be true or false, found ${quoted(cell)}`);
+}
+
+/** The fields that only such a table has. Blank cells give none. */
+export function typedFields(
+  table: Columns,
+  mapping: Mapping,
+  row: TableRow,
+  options: ImportOptions,
+): Record<string, unknown> {
+  const fields: Record<string, unknown> = {};
+  const filled = (names: string[]): string[] => names.filter((name) => table.text(row, mapping.get(name)) !== '');
+  for (const name of filled(TEXT_FIELDS)) fields[name] = table.text(row, mapping.get(name));
+  for (const name of filled(EVENT_FIELDS.number)) fields[name] = table.number(row, mapping.get(name));
+  for (const name of filled(EVENT_FIELDS.flag)) fields[name] = flagOf(table, row, mapping.get(name));
+  for (const name of filled([...EVENT_FIELDS.pair, ...EVENT_FIELDS.list])) {
+    const cell = table.text(row, mapping.get(name));
+    try {
+      fields[name] = JSON.parse(cell);
+    } catch {
+      throw new LineError(row.line, `"${name}" must be a JSON list, found ${quoted(cell)}`);
+    }
+  }
+  for (const name of EVENT_FIELDS.pair) {
+    const pair =
+      (fields[name] as unknown[]) ?? ['Col', 'Row'].map((axis) => table.number(row, mapping.get(name + axis)));
+    if (!Array.isArray(pair) || pair.every((value) => value === undefined)) continue;
+    fields[name] = pair.map((value) => (typeof value === 'number' ? tilesOf(value, options) : value));
+  }
+  // A cell cannot tell a lifted limit from an empty one.
+  if (fields.kind === 'speed') fields.speed ??= null;
+  if (YES.test(String(fields.fence)) || NO.test(String(fields.fence))) fields.fence = YES.test(String(fields.fence));
+  return fields;
+}

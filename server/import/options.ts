@@ -1,0 +1,67 @@
+/** The options of an import as text, which is how both flags and query strings give them. */
+import { z } from 'zod';
+import { splitCells } from '@/lib/import/delimited';
+import { idSchema } from '@/lib/model/event-schemas';
+import { TIME_UNITS } from '@/lib/model/import';
+
+/** A text that `parse` turns into a value, or refuses by giving `undefined`. */
+function parsed<Value>(requirement: string, parse: (text: string) => Value | undefined): z.ZodType<Value, string> {
+  return z.string().transform((text, context) => {
+    const value = parse(text);
+    if (value === undefined) context.addIssue(requirement);
+    return value as Value;
+  });
+}
+
+function numberWhere(requirement: string, isFit: (value: number) => boolean): z.ZodType<number, string> {
+  return parsed(requirement, (text) =>
+    text.trim() !== '' && Number.isFinite(+text) && isFit(+text) ? +text : undefined,
+  );
+}
+
+const size = numberWhere('must be a number above 0', (value) => value > 0);
+const DELIMITER_NAMES = new Map(Object.entries({ tab: '\t', '\\t': '\t', space: ' ', comma: ',', semicolon: ';' }));
+const DECIMAL_MARKS = new Map(Object.entries({ point: '.', dot: '.', '.': '.', comma: ',', ',': ',' } as const));
+
+function parseColumns(text: string): [string, string][] | undefined {
+  const pairs = splitCells(text, ',')?.map((pair) => /^([^=]+)=(.*)$/s.exec(pair));
+  if (!pairs?.every((pair) => pair !== null)) return undefined;
+  return pairs.map(([, field, column]) => [field.trim(), column.trim()]);
+}
+
+export const importOptionSchemas = {
+  encoding: z.string(),
+  delimiter: parsed(
+    'must be one character, tab or space',
+    (text) => DELIMITER_NAMES.get(text) ?? (/^[^"\r\n]$/.test(text) ? text : undefined),
+  ),
+  decimal: parsed('must be point or comma', (text) => DECIMAL_MARKS.get(text)),
+  headerLine: numberWhere('must be a line number, or 0', (value) => Number.isInteger(value) && value >= 0),
+  sheet: z.string(),
+  columns: parsed('must be pairs such as t=t_ms,col=x,row=y', parseColumns),
+  unitsPerTile: size,
+  fixedPoint: size,
+  tile: parsed('must be a width and height such as 64x32', (text) => {
+    const [tileWidth, tileHeight, extra] = text.split(/[x×]/i).map(Number);
+    const isSize = [tileWidth, tileHeight].every((value) => Number.isFinite(value) && value > 0);
+    return isSize && extra === undefined ? { tileWidth, tileHeight } : undefined;
+  }),
+  indexWidth: numberWhere('must be a whole number above 0', (value) => Number.isInteger(value) && value > 0),
+  timeUnit: z.enum(TIME_UNITS, `must be one of ${TIME_UNITS.join(', ')}`),
+  timeZone: z.string(),
+  dateOrder: z.enum(['dmy', 'mdy', 'ymd'], 'must be dmy, mdy or ymd'),
+  start: parsed('must be Unix milliseconds, or a time with its zone such as 2026-03-01T20:00Z', (text) => {
+    const ms = /^\d{4}-.*T.*(Z|[+-]\d\d:\d\d)$/.test(text) ? Date.parse(text) : Number(text || NaN);
+    return Number.isFinite(ms) ? ms : undefined;
+  }),
+  tickRate: size,
+  speed: numberWhere('must be a number, 0 or more', (value) => value >= 0),
+  player: idSchema,
+  server: idSchema,
+  map: idSchema,
+  prefix: idSchema,
+};
+
+export const importQuerySchema = z
+  .object({ ...importOptionSchemas, merge: z.stringbool(), dryRun: z.stringbool() })
+  .partial();
