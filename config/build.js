@@ -1,8 +1,8 @@
-// Builds dist/: the command line and its workers, the agent with its types, and the dashboard.
+// Builds dist/: the command line and its workers, the agents, and the dashboard.
 // Name parts to build only those. With --changed, a part whose sources are as they were is skipped.
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
 import { run } from './run.js';
@@ -35,10 +35,57 @@ async function buildAgent() {
   await build({ ...forNode, entryPoints: ['lib/agent/index.ts'], format: 'esm', outfile: 'dist/agent.js' });
   await build({ ...forNode, entryPoints: ['lib/agent/index.ts'], format: 'cjs', outfile: 'dist/agent.cjs' });
   run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'config/tsconfig.agent.json']);
-  // Node's own module resolution wants extensions, which the source leaves out.
-  for (const path of filesUnder('dist/types')) {
-    writeFileSync(path, readFileSync(path, 'utf8').replace(/(from '\.[^']*?)(\.js)?'/g, "$1.js'"));
+  writePublicTypes();
+  writeAgentPackage();
+}
+
+/** Keeps the declarations that the entry reaches, once for each module system, with the extensions that Node wants. */
+function writePublicTypes() {
+  const relativeImport = /from '(\.[^']*)'/g;
+  const declarations = new Map([[join('dist/types/agent/index'), '']]);
+  for (const name of declarations.keys()) {
+    const text = readFileSync(`${name}.d.ts`, 'utf8');
+    declarations.set(name, text);
+    for (const [, path] of text.matchAll(relativeImport)) {
+      if (!declarations.has(join(dirname(name), path))) declarations.set(join(dirname(name), path), '');
+    }
   }
+  rmSync('dist/types', { recursive: true });
+  for (const [name, text] of declarations) {
+    mkdirSync(dirname(name), { recursive: true });
+    writeFileSync(`${name}.d.ts`, text.replace(relativeImport, "from '$1.js'"));
+    writeFileSync(`${name}.d.cts`, text.replace(relativeImport, "from '$1.cjs'"));
+  }
+}
+
+/** The agent alone, ready for `npm pack`, so that a game server need not install SQLite. */
+function writeAgentPackage() {
+  const folder = 'dist/isotrace-agent';
+  rmSync(folder, { recursive: true, force: true });
+  for (const name of ['agent.js', 'agent.cjs', 'types'])
+    cpSync(`dist/${name}`, `${folder}/${name}`, { recursive: true });
+  const { version, engines, license } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const manifest = {
+    name: 'isotrace-agent',
+    version,
+    description: "Sends a game server's movement to an Isotrace collector. It has no dependencies.",
+    license,
+    type: 'module',
+    engines,
+    main: './agent.cjs',
+    types: './types/agent/index.d.cts',
+    exports: {
+      import: { types: './types/agent/index.d.ts', default: './agent.js' },
+      require: { types: './types/agent/index.d.cts', default: './agent.cjs' },
+    },
+  };
+  writeFileSync(`${folder}/package.json`, `${JSON.stringify(manifest, null, 2)}\n`);
+}
+
+function buildLua() {
+  cpSync('lib/agent-lua/isotrace.lua', 'dist/lua/isotrace.lua');
+  cpSync('lib/agent-lua/luanti', 'dist/luanti/isotrace', { recursive: true });
+  cpSync('lib/agent-lua/isotrace.lua', 'dist/luanti/isotrace/isotrace.lua');
 }
 
 function buildDashboard() {
@@ -51,6 +98,7 @@ function buildDashboard() {
 const PARTS = {
   server: { build: buildServer, sources: ['server', 'db', 'lib'] },
   agent: { build: buildAgent, sources: ['lib/agent', 'lib/wire', 'lib/model'] },
+  lua: { build: buildLua, sources: ['lib/agent-lua'] },
   dashboard: { build: buildDashboard, sources: ['app', 'lib', 'next.config.js'] },
 };
 

@@ -20,16 +20,19 @@ export type ClaimDetails = Fields<ClaimEvent, 'session' | 'col' | 'row'>;
 
 /** Records one player, army or NPC. No call throws or waits. */
 export class AgentSession {
+  readonly id: string;
   private effectCount = 0;
   private hasLeft = false;
 
-  /** Made by `agent.join`. */
+  /** @internal Made by `agent.join`. */
   constructor(
-    readonly id: string,
+    id: string,
     private readonly stream: Stream,
     private readonly recorder: Recorder,
     private readonly onLeave: () => void,
-  ) {}
+  ) {
+    this.id = id;
+  }
 
   /** The server's position. After `tick` and without `data`, this allocates nothing. */
   pos(col: number, row: number, height?: number, data?: GameData): void {

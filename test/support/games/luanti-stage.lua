@@ -1,0 +1,35 @@
+-- The game for the Luanti test: a floor, and orders from a file in the world. It knows nothing of Isotrace.
+local stone = minetest.get_content_id("basenodes:stone")
+
+minetest.register_on_generated(function(low, high)
+  if low.y > 0 or high.y < 0 then return end
+  local voxels, from, to = minetest.get_mapgen_object("voxelmanip")
+  local nodes = voxels:get_data()
+  for index in VoxelArea:new({ MinEdge = from, MaxEdge = to }):iter(low.x, 0, low.z, high.x, 0, high.z) do
+    nodes[index] = stone
+  end
+  voxels:set_data(nodes)
+  voxels:write_to_map()
+end)
+
+minetest.register_on_cheat(function(_, cheat) minetest.log("action", "stage: " .. cheat.type) end)
+
+local orders_path = minetest.get_worldpath() .. "/order"
+local is_walking = false
+
+minetest.register_globalstep(function()
+  local player = minetest.get_connected_players()[1]
+  if not player then return end
+  if not is_walking and player:get_pos().z > 8 then
+    is_walking = true
+    minetest.log("action", "stage: walking")
+  end
+  local file = io.open(orders_path)
+  if not file then return end
+  local order, amount = file:read("*a"):match("(%a+) (%S+)")
+  file:close()
+  if not order then return end
+  os.remove(orders_path)
+  if order == "speed" then player:set_physics_override({ speed = tonumber(amount) }) end
+  if order == "teleport" then player:set_pos(vector.offset(player:get_pos(), tonumber(amount), 0, 0)) end
+end)
