@@ -14,6 +14,9 @@ export interface Place {
   row?: number;
 }
 
+export const MAX_CLIP_MS = 10 * 60_000;
+export const MAX_NOTE_LENGTH = 2000;
+
 /** What a replay follows. */
 export type Subject = { session: string } | Place;
 
@@ -26,7 +29,8 @@ export interface Actor extends TimeRange {
 /** A stretch that was not recorded. Without `session` it holds for the whole server. */
 export interface RecordingGap extends TimeRange {
   session?: string;
-  reason: 'lost' | 'damaged';
+  /** `skipped`: the agent was told to record this session only round its corrections. */
+  reason: 'lost' | 'skipped' | 'damaged';
 }
 
 /** The extent and setting of what a replay follows. */

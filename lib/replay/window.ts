@@ -8,6 +8,8 @@ import { ByteReader, ByteWriter } from '../wire/bytes';
 import { Rows } from '../wire/rows';
 
 export const WINDOW_MS = 15_000;
+/** The frame diff loads a session in stretches this long, counted from its start. */
+export const SECTION_MS = 90 * 60_000;
 export const WINDOW_CONTENT_TYPE = 'application/vnd.isotrace.window';
 
 /** The followed session comes apart from the others, so that a crowd never delays it. */

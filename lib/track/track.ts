@@ -113,18 +113,25 @@ export class Track {
     return this.sampleAt(this.client, t) as ClaimEvent | undefined;
   }
 
+  /** The pair that the server computed for a claim, where the game reports it. */
+  expectedOf(claimIndex: number): GridPoint | undefined {
+    const source = this.client.sources[claimIndex];
+    if (this.rows.kind(source) === RowKind.Claim) {
+      const col = this.rows.get(source, Field.ExpectedCol);
+      return Number.isNaN(col) ? undefined : { col, row: this.rows.get(source, Field.ExpectedRow) };
+    }
+    const pair = (this.rows.event(source) as ClaimEvent | undefined)?.expected;
+    return pair && { col: Number(pair[0]), row: Number(pair[1]) };
+  }
+
   /** A claim against its `expected`, or else against the server's position when it arrived. */
   disagreementOf(claimIndex: number): Disagreement | undefined {
     if (claimIndex < 0) return undefined;
     const t = this.client.times[claimIndex];
-    const source = this.client.sources[claimIndex];
     const client = { col: this.client.cols[claimIndex], row: this.client.rows[claimIndex] };
-    const expected =
-      this.rows.kind(source) === RowKind.Claim
-        ? [this.rows.get(source, Field.ExpectedCol), this.rows.get(source, Field.ExpectedRow)]
-        : ((this.rows.event(source) as ClaimEvent).expected ?? [NaN, NaN]);
-    const server = { col: Number(expected[0]), row: Number(expected[1]) };
-    if (Number.isNaN(server.col) && !this.server.locate(t, server)) return undefined;
+    const expected = this.expectedOf(claimIndex);
+    const server = expected ?? { col: 0, row: 0 };
+    if (!expected && !this.server.locate(t, server)) return undefined;
     return { t, client, server, tiles: Math.hypot(client.col - server.col, client.row - server.row) };
   }
 

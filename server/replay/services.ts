@@ -1,12 +1,32 @@
 import type { DiagnosisServices } from '../diagnose/services';
 import type { Core } from '../engine/core';
 import type { MapServices } from '../maps/services';
+import { Clips } from './clips';
+import { Lanes } from './lanes';
+import { Neighbours } from './neighbours';
+import { Outlines } from './outlines';
+import { Windows } from './windows';
+import { Workbench } from './workbench';
 
-export type ReplayServices = Record<never, never>;
+export interface ReplayServices {
+  outlines: Outlines;
+  windows: Windows;
+  lanes: Lanes;
+  workbench: Workbench;
+  clips: Clips;
+}
 
 export async function createReplayServices(
-  _core: Core,
-  _earlier: MapServices & DiagnosisServices,
+  core: Core,
+  { maps, mapImports, diagnosis }: MapServices & DiagnosisServices,
 ): Promise<ReplayServices> {
-  return {};
+  const neighbours = new Neighbours(core, maps);
+  const outlines = new Outlines(core, diagnosis);
+  return {
+    outlines,
+    windows: new Windows(core, neighbours),
+    lanes: new Lanes(core, maps),
+    workbench: new Workbench(core, neighbours),
+    clips: new Clips(core, { mapImports, neighbours, outlines }),
+  };
 }

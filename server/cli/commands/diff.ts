@@ -1,3 +1,41 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { TileSize } from '@/lib/geometry/transforms';
+import { addTableOptions } from '../../import/flags';
+import type { DiffFlags } from '../../replay/diff-files';
 
-export function addDiffCommand(_program: Command): void {}
+const EXIT_DIFFERENT = 1;
+
+function parseTolerance(text: string): number {
+  if (text.trim() !== '' && Number(text) >= 0) return Number(text);
+  throw new InvalidArgumentError('Expected a number, 0 or more.');
+}
+
+function parseShift(text: string): number {
+  if (/^[-+]?\d{1,15}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Expected a whole number of frames.');
+}
+
+function parseTile(text: string): TileSize {
+  const [tileWidth, tileHeight] = text.toLowerCase().split('x').map(Number);
+  if (tileWidth > 0 && tileHeight > 0) return { tileWidth, tileHeight };
+  throw new InvalidArgumentError('Expected a width and a height, such as 64x32.');
+}
+
+export function addDiffCommand(program: Command): void {
+  const command = program
+    .command('diff')
+    .description('compare two per-frame logs and name the cause; exits with 1 if they differ')
+    .argument('<client-log>', 'a table with frame, col and row; other columns that both have are compared too')
+    .argument('<server-log>', 'the same from the server; either may be - for standard input')
+    .option('--json', 'print the result as JSON')
+    .option('--tolerance <n>', 'numbers at most this far apart are equal', parseTolerance, 0)
+    .option('--shift <frames>', "add this to the client's frame numbers", parseShift, 0)
+    .option('--ignore <columns>', 'columns to leave out, with commas between', (text) => text.split(/\s*,\s*/))
+    .option('--tile <WxH>', "the map's tile size, for causes in world space (default: 64x32)", parseTile)
+    .option('--out <file>', 'also write every frame to a .csv, or to an .xlsx with the differences highlighted');
+  addTableOptions(command);
+  command.action(async (clientLog: string, serverLog: string, flags: DiffFlags) => {
+    const { diffFiles } = await import('../../replay/diff-files');
+    if (await diffFiles(clientLog, serverLog, flags)) process.exitCode = EXIT_DIFFERENT;
+  });
+}

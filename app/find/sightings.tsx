@@ -1,0 +1,107 @@
+import { Flag, Play, SearchX } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import type { Sighting } from '@/lib/model/replay';
+import { formatPoint, pointOf } from '@/lib/replay/describe';
+import type { RoughTime } from '@/lib/replay/rough-time';
+import { links, useApi } from '../data';
+import { MARK_LABELS } from '../replay/panels/events-panel';
+import {
+  Badge,
+  CauseBadge,
+  createTimeFormat,
+  Empty,
+  ErrorState,
+  formatDuration,
+  LinkButton,
+  LiveBadge,
+  Loading,
+  Muted,
+  Panel,
+  Row,
+  type TimeFormat,
+} from '../ui';
+import styles from './find.module.css';
+
+function SightingCard({
+  sighting,
+  time,
+  asked,
+}: {
+  sighting: Sighting;
+  time: TimeFormat;
+  asked: RoughTime | null;
+}): ReactNode {
+  const { session, t, offMs, findings, marks } = sighting;
+  const { id, name, player, server, map, role, start, end, live } = session;
+  const setting = [name !== null && player, server, map, `${time.bare(start)} to ${time.format(end, 'time')}`];
+  return (
+    <li className={styles.sighting}>
+      <Row>
+        <h3>{name ?? player ?? id}</h3>
+        {live && <LiveBadge />}
+        {role !== 'player' && <Badge>{role === 'npc' ? 'NPC' : 'Unit'}</Badge>}
+        <Muted>{setting.filter(Boolean).join(' · ')}</Muted>
+        {asked && offMs > 0 && (
+          <Badge tone="warning">
+            {t < asked.t ? `Ended ${formatDuration(offMs)} before` : `Began ${formatDuration(offMs)} after`}
+          </Badge>
+        )}
+        <LinkButton className={styles.open} small icon={<Play />} href={links.replay(id, asked ? t : undefined)}>
+          {asked ? `Replay at ${time.bare(t, 'time')}` : 'Replay'}
+        </LinkButton>
+      </Row>
+      {findings.map((finding) => (
+        <Link key={finding.id} className={styles.offer} href={links.finding(finding.id)} prefetch={false}>
+          <time>{time.bare(finding.start, 'time')}</time>
+          <span>
+            <CauseBadge cause={finding.cause} verdict={finding.verdict} />
+          </span>
+          <span>{finding.summary}</span>
+          <Muted>{finding.place && `at ${formatPoint(pointOf(finding.place), 0)}`}</Muted>
+        </Link>
+      ))}
+      {marks.slice(0, 5).map((mark) => (
+        <Link key={mark.t + mark.text} className={styles.offer} href={links.replay(id, mark.t)} prefetch={false}>
+          <time>{time.bare(mark.t, 'time')}</time>
+          <span className={styles.mark}>
+            <Flag /> {MARK_LABELS[mark.kind ?? 'note']}
+          </span>
+          <span>{mark.text}</span>
+        </Link>
+      ))}
+      {findings.length === 0 && (
+        <Muted>{asked ? `No finding within ${formatDuration(asked.slackMs)}.` : 'No findings.'}</Muted>
+      )}
+    </li>
+  );
+}
+
+export function Sightings(query: { who: string; when?: string; zone: string }): ReactNode {
+  const { data, error } = useApi<{ when: RoughTime | null; items: Sighting[] }>('/sightings', query);
+  if (!data)
+    return <Panel>{error ? <ErrorState title="This search cannot be made" error={error} /> : <Loading />}</Panel>;
+  const time = createTimeFormat(query.zone);
+  const { when, items } = data;
+  return (
+    <Panel
+      flush
+      title="Sessions"
+      description={
+        when ? `Nearest to ${time.format(when.t)}, give or take ${formatDuration(when.slackMs)}` : 'Newest first'
+      }
+    >
+      {items.length === 0 ? (
+        <Empty title={`Nobody matches "${query.who}"`} icon={<SearchX />}>
+          Try a part of the name, or the player's id. Their sessions may also have expired.
+        </Empty>
+      ) : (
+        <ul className={styles.sightings}>
+          {items.map((sighting) => (
+            <SightingCard key={sighting.session.id} sighting={sighting} time={time} asked={when} />
+          ))}
+        </ul>
+      )}
+    </Panel>
+  );
+}

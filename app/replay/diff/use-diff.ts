@@ -1,0 +1,95 @@
+import { useQuery } from '@tanstack/react-query';
+import { useEffect, useMemo, useState, useSyncExternalStore } from 'react';
+import type { ClientLogInfo } from '@/lib/model/replay';
+import type { Session } from '@/lib/model/session';
+import { sessionStream } from '@/lib/model/stream';
+import { FrameDiff } from '@/lib/replay/diff/compare';
+import { type FrameLogJson, frameLogOfJson } from '@/lib/replay/diff/frame-log';
+import { logsOfSession, pathOfClientLog, type SessionLogs, timesOfRows } from '@/lib/replay/diff/session-logs';
+import { decodeWindow, SECTION_MS } from '@/lib/replay/window';
+import { Track } from '@/lib/track/track';
+import { Rows } from '@/lib/wire/rows';
+import { useApi } from '../../data';
+import { fetchBytes } from '../http-source';
+import type { Replay } from '../replay';
+import { useStore } from '../use-replay';
+
+export interface SessionDiff {
+  diff: FrameDiff;
+  /** The session's own two logs, whether or not an attached one takes the place of its claims. */
+  logs: SessionLogs;
+  /** Of each row. */
+  times: Float64Array;
+  attached: ClientLogInfo | undefined;
+}
+
+/** Without frame numbers the server's position is interpolated, which is never exact. */
+const TOLERANCE_BY_TIME = 0.01;
+
+export function clientLogPath(session: string): string {
+  return `/sessions/${encodeURIComponent(session)}/client-log`;
+}
+
+/** The diff of the section that holds the playhead. */
+export function useDiff(
+  replay: Replay,
+  session: Session,
+): { data: SessionDiff | undefined; error: unknown; refetch(): unknown } {
+  const { readableScene } = replay;
+  const { shift, tolerance } = useStore(replay.options);
+  const index = useSyncExternalStore(readableScene.subscribe, () =>
+    Math.max(0, Math.floor((replay.player.t - session.start) / SECTION_MS)),
+  );
+  const section = useQuery({
+    queryKey: ['/replay/section', session.id, index],
+    // It is large, so it is read again only on request and is let go at once.
+    staleTime: Infinity,
+    gcTime: 0,
+    structuralSharing: false,
+    async queryFn({ signal }) {
+      const { actors, gaps, streams } = decodeWindow(
+        await fetchBytes('/replay/section', { session: session.id, index }, signal),
+      );
+      const rows = streams.get(sessionStream(session.id)) ?? new Rows(0);
+      return { rows, track: new Track(actors[0], rows, gaps) };
+    },
+  });
+  const attachment = useApi<{ info: ClientLogInfo | null; log: FrameLogJson | null }>(clientLogPath(session.id));
+
+  // Where a frame counter starts again, the logs are those of the stretch that holds this time.
+  const [anchor, setAnchor] = useState(replay.player.t);
+  const logs = useMemo(
+    () => section.data && logsOfSession(section.data.track, section.data.rows, anchor),
+    [section.data, anchor],
+  );
+  useEffect(() => {
+    function followPlayhead(): void {
+      const { t } = replay.player;
+      if (logs && (t < logs.start || t >= logs.end)) setAnchor(t);
+    }
+    followPlayhead();
+    return readableScene.subscribe(followPlayhead);
+  }, [replay, readableScene, logs]);
+
+  const { info, log: json } = attachment.data ?? {};
+  const ownLog = useMemo(() => (json ? frameLogOfJson(json) : undefined), [json]);
+  const data = useMemo(() => {
+    if (!logs || json === undefined) return undefined;
+    const client = logs.alignedBy === 'frame' ? (ownLog ?? logs.client) : logs.client;
+    const options = { shift, tolerance: tolerance ?? (logs.alignedBy === 'time' ? TOLERANCE_BY_TIME : 0) };
+    const diff = new FrameDiff(client, logs.server, options);
+    return { diff, logs, times: timesOfRows(diff, logs.client), attached: info ?? undefined };
+  }, [logs, json, ownLog, info, shift, tolerance]);
+
+  useEffect(() => {
+    replay.clientLog.set(
+      data && data.diff.client !== data.logs.client ? pathOfClientLog(data.diff, data.times) : undefined,
+    );
+    replay.map.invalidate();
+  }, [replay, data]);
+  return {
+    data,
+    error: section.error ?? attachment.error,
+    refetch: () => Promise.all([section.refetch(), attachment.refetch()]),
+  };
+}

@@ -1,0 +1,60 @@
+import { tileFromGrid } from '@/lib/geometry/transforms';
+import type { CorrectionEvent } from '@/lib/model/events';
+import { formatPoint, formatTiles, pointOf } from '@/lib/replay/describe';
+import { isPlace } from '@/lib/track/path';
+import type { MapFrame, MapLayer } from '../../map/layer';
+import type { Replay } from '../replay';
+import { drawArrow, drawLabel, drawMark, sceneLayer, screenOf, strokeCased } from './paint';
+
+/** A correction is picked out, with its tile and a label, for this long. */
+const FRESH_MS = 2500;
+const MAX_DRAWN = 80;
+
+function drawCorrection(frame: MapFrame, { from, to }: CorrectionEvent, isLatest: boolean): void {
+  const target = pointOf(to);
+  if (!isPlace(target.col, target.row)) return;
+  const at = screenOf(frame, target);
+  const stroke = { color: frame.theme.color('--correction'), width: isLatest ? 2.5 : 1.5 };
+  if (from) drawArrow(frame, screenOf(frame, pointOf(from)), at, stroke, isLatest ? 11 : 6);
+  drawMark(frame, 'correction', at, isLatest ? 8.5 : 4.5);
+}
+
+function drawTile(frame: MapFrame, { from, to }: CorrectionEvent): void {
+  const { context, viewport, theme } = frame;
+  const target = pointOf(to);
+  if (!isPlace(target.col, target.row)) return;
+  const tile = tileFromGrid(target);
+  const color = theme.color('--correction');
+  const outline = new Path2D();
+  viewport.traceTiles(outline, tile.col, tile.row);
+  context.fillStyle = color;
+  context.globalAlpha = 0.25;
+  context.fill(outline);
+  context.globalAlpha = 1;
+  strokeCased(frame, outline, { color, width: 1.5 });
+  const tiles = from && Math.hypot(Number(from[0]) - target.col, Number(from[1]) - target.row);
+  const text = `Pulled back ${tiles === undefined ? '' : `${formatTiles(tiles)} `}to ${formatPoint(tile)}`;
+  const { x, y } = screenOf(frame, tile);
+  drawLabel(frame, text, { x, y: y + Math.max(14, viewport.y(tile.col + 0.5, tile.row + 0.5) - y) + 16 }, color);
+}
+
+/** An arrow from where the client said it was to where the server put it. */
+export function correctionsLayer(replay: Replay): MapLayer {
+  return sceneLayer(replay, 'corrections', (frame, scene, { trailMs, layers }) => {
+    const own = scene.corrections(Math.max(trailMs, FRESH_MS)).slice(-MAX_DRAWN);
+    const isFresh = (correction?: CorrectionEvent): correction is CorrectionEvent =>
+      correction !== undefined && scene.t - correction.t <= FRESH_MS;
+    const latest = own.at(-1);
+    if (isFresh(latest)) drawTile(frame, latest);
+    // When everyone is pulled back at once, the server is the suspect.
+    frame.context.globalAlpha = 0.7;
+    for (const { track } of layers.includes('others') ? scene.others : []) {
+      const correction = track.corrections.latestAt(scene.t);
+      if (isFresh(correction)) drawCorrection(frame, correction, false);
+    }
+    for (const correction of own) {
+      frame.context.globalAlpha = correction === latest ? 1 : 0.85;
+      drawCorrection(frame, correction, correction === latest && isFresh(latest));
+    }
+  });
+}

@@ -1,0 +1,111 @@
+import type { Figure, Scene } from '@/lib/replay/scene';
+import type { Track } from '@/lib/track/track';
+import type { Actor, MapFrame, MapLayer } from '../../map/layer';
+import { objectsLayer } from '../../map/layers/objects';
+import type { Viewport } from '../../map/viewport';
+import type { Replay } from '../replay';
+import type { Point } from './paint';
+
+/** Drawn about the feet, 100 units high. */
+const SHAPES = {
+  pawn: 'M-23,-6 C-23,-30 -15,-50 -9,-58 L9,-58 C15,-50 23,-30 23,-6 C23,6 -23,6 -23,-6 Z M-19,-76 a19,19 0 1,0 38,0 a19,19 0 1,0 -38,0 Z',
+  banner: 'M-4,0 V-98 H46 L33,-77 L46,-56 H4 V0 Z M-17,-2 a17,8 0 1,0 34,0 a17,8 0 1,0 -34,0 Z',
+};
+const SPRITE_SIDE = 1.3;
+const FEET_AT = 1.1;
+const OUTLINE_COLOR = '#141820';
+const OTHER_COLOR = '#eef1f6';
+const NPC_COLOR = '#9aa5b5';
+const MAX_SPRITES = 64;
+const PICK_SLACK_PX = 6;
+
+const sprites = new Map<string, HTMLCanvasElement>();
+
+export function figureHeightPx({ camera }: Viewport): number {
+  return 2 * Math.round(Math.min(48, Math.max(12, camera.tilePx * 0.58)) / 2);
+}
+
+/** A crowd is drawn from a few bitmaps, which costs far less than its paths would. */
+function spriteOf(shape: keyof typeof SHAPES, color: string, heightPx: number): HTMLCanvasElement {
+  const key = shape + color + heightPx;
+  const known = sprites.get(key);
+  if (known) return known;
+  const sprite = document.createElement('canvas');
+  sprite.width = sprite.height = Math.ceil(heightPx * SPRITE_SIDE);
+  const context = sprite.getContext('2d') as CanvasRenderingContext2D;
+  context.setTransform(heightPx / 100, 0, 0, heightPx / 100, sprite.width / 2, heightPx * FEET_AT);
+  context.fillStyle = '#0004';
+  context.ellipse(3, 0, 33, 14, 0, 0, 2 * Math.PI);
+  context.fill();
+  const path = new Path2D(SHAPES[shape]);
+  const shade = context.createLinearGradient(-12, 0, 26, 0);
+  shade.addColorStop(0, '#0000');
+  shade.addColorStop(1, '#0004');
+  Object.assign(context, { strokeStyle: OUTLINE_COLOR, lineWidth: 9, lineJoin: 'round' });
+  context.stroke(path);
+  for (const fill of [color, shade]) {
+    context.fillStyle = fill;
+    context.fill(path);
+  }
+  if (sprites.size >= MAX_SPRITES) sprites.clear();
+  sprites.set(key, sprite);
+  return sprite;
+}
+
+export function drawFigure(frame: MapFrame, track: Track | undefined, color: string, { x, y }: Point): void {
+  const { context, viewport, pixelRatio } = frame;
+  const heightPx = figureHeightPx(viewport);
+  const sprite = spriteOf(track?.actor.join?.role === 'unit' ? 'banner' : 'pawn', color, heightPx * pixelRatio);
+  const side = sprite.width / pixelRatio;
+  context.drawImage(sprite, x - side / 2, y - heightPx * FEET_AT, side, side);
+}
+
+export function colorOfFigure({ theme }: MapFrame, { track, isOwn }: Figure): string {
+  if (isOwn) return theme.color('--server');
+  return track.actor.join?.role === 'npc' ? NPC_COLOR : OTHER_COLOR;
+}
+
+/** The followed session where one side has it, unless it is away or not recorded. */
+export function focusFigure({ focus, t }: Scene, side: 'server' | 'client'): Figure | undefined {
+  const figure = focus && { track: focus, isOwn: true, col: 0, row: 0 };
+  return figure && focus.isPresentAt(t) && !focus.gapAt(t) && focus[side].locate(t, figure) ? figure : undefined;
+}
+
+/** The neighbour under a point of the canvas. */
+export function figureAt(scene: Scene, viewport: Viewport, { x, y }: Point): Figure | undefined {
+  const radiusPx = figureHeightPx(viewport) / 2;
+  let nearest: Figure | undefined;
+  let leastPx = radiusPx + PICK_SLACK_PX;
+  for (const figure of scene.others) {
+    const { col, row } = figure;
+    const distancePx = Math.hypot(viewport.x(col, row) - x, viewport.y(col, row) - radiusPx - y);
+    if (distancePx < leastPx) [nearest, leastPx] = [figure, distancePx];
+  }
+  return nearest;
+}
+
+/** The map's objects, with everyone standing among them. */
+export function figuresLayer(replay: Replay): MapLayer {
+  return objectsLayer((frame) => {
+    const { scene } = replay.player;
+    const { layers } = replay.options.get();
+    const actorOf = (figure: Figure, color: string, alpha = 1): Actor => ({
+      col: figure.col,
+      row: figure.row,
+      draw(current, x, y) {
+        current.context.globalAlpha = alpha;
+        drawFigure(current, figure.track, color, { x, y });
+        current.context.globalAlpha = 1;
+      },
+    });
+    const others = layers.includes('others') ? scene.others : [];
+    const actors = others.map((figure) => actorOf(figure, colorOfFigure(frame, figure)));
+    const [server, client] = (['server', 'client'] as const).map((side) =>
+      layers.includes(side) ? focusFigure(scene, side) : undefined,
+    );
+    const isApart = client && (!server || Math.hypot(client.col - server.col, client.row - server.row) > 0.3);
+    if (isApart) actors.push(actorOf(client, frame.theme.color('--client'), 0.8));
+    if (server) actors.push(actorOf(server, frame.theme.color('--server')));
+    return actors;
+  });
+}

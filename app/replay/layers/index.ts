@@ -1,0 +1,31 @@
+import type { MapLayer } from '../../map/layer';
+import { groundLayer } from '../../map/layers/ground';
+import type { Replay } from '../replay';
+import { aoiLayer } from './aoi';
+import { correctionsLayer } from './corrections';
+import { figuresLayer } from './figures';
+import { marchesLayer } from './marches';
+import { gapLayer, markersLayer } from './markers';
+import { namesLayer } from './names';
+import { seenLayer } from './seen';
+import { clientLogLayer, othersTrailsLayer, trailLayer } from './trails';
+
+/** Back to front. The evidence lies above the buildings, which must never hide it. */
+export function replayLayers(replay: Replay, extra: readonly MapLayer[] = []): MapLayer[] {
+  return [
+    groundLayer,
+    othersTrailsLayer(replay),
+    figuresLayer(replay),
+    aoiLayer(replay),
+    ...extra,
+    marchesLayer(replay),
+    seenLayer(replay),
+    trailLayer(replay, 'server'),
+    clientLogLayer(replay),
+    trailLayer(replay, 'client'),
+    gapLayer(replay),
+    correctionsLayer(replay),
+    markersLayer(replay),
+    namesLayer(replay),
+  ];
+}

@@ -1,0 +1,79 @@
+'use client';
+
+import { Film } from 'lucide-react';
+import { useSearchParams } from 'next/navigation';
+import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
+import type { Finding } from '@/lib/model/finding';
+import { type View, viewOfQuery } from '@/lib/replay/view';
+import { useApi } from '../data';
+import { Empty, ErrorState, LinkButton, Loading, Page, PageHeader, Row } from '../ui';
+import { viewOfFinding } from './replay';
+import { Workbench } from './workbench';
+
+type Write = (query: string) => void;
+
+function NothingChosen(): ReactNode {
+  const actions = (
+    <Row>
+      <LinkButton variant="primary" href="/find">
+        Find a moment
+      </LinkButton>
+      <LinkButton href="/findings">Findings</LinkButton>
+      <LinkButton href="/sessions">Sessions</LinkButton>
+    </Row>
+  );
+  return (
+    <Page>
+      <PageHeader title="Replay" />
+      <Empty title="Choose something to replay" icon={<Film />} action={actions}>
+        Search by a player's name and a rough time, or open a finding or a session.
+      </Empty>
+    </Page>
+  );
+}
+
+/** An old id leads to the finding that took its place. */
+function FromFinding({ view, id, write }: { view: View; id: string; write: Write }): ReactNode {
+  const { data, error, refetch } = useApi<Finding & { withdrawn?: boolean }>(`/findings/${encodeURIComponent(id)}`);
+  if (data) {
+    const found = viewOfFinding(data);
+    const opened = {
+      ...view,
+      ...found,
+      t: view.t ?? found.t,
+      range: view.range ?? found.range,
+      subject: { session: data.session },
+    };
+    return <Workbench view={opened} linked={data} onViewChange={write} />;
+  }
+  return (
+    <Page>
+      <PageHeader title="Replay" />
+      {error ? <ErrorState title="This finding cannot be opened" error={error} onRetry={refetch} /> : <Loading />}
+    </Page>
+  );
+}
+
+export default function ReplayPage(): ReactNode {
+  const search = useSearchParams().toString();
+  // The replay writes its view to the address. Only an address that it did not write opens another replay.
+  const written = useRef(search);
+  const [opened, setOpened] = useState({ search, count: 0 });
+  useEffect(() => {
+    if (search === written.current || search !== new URLSearchParams(location.search).toString()) return;
+    written.current = search;
+    setOpened(({ count }) => ({ search, count: count + 1 }));
+  }, [search]);
+  const write = useCallback<Write>((query) => {
+    const isStillHere =
+      location.pathname === '/replay' && new URLSearchParams(location.search).toString() === written.current;
+    if (!isStillHere) return;
+    written.current = new URLSearchParams(query).toString();
+    history.replaceState(null, '', `/replay?${query}`);
+  }, []);
+
+  const view = viewOfQuery(opened.search);
+  const { subject, finding } = view;
+  if (subject) return <Workbench key={opened.count} view={{ ...view, subject }} onViewChange={write} />;
+  return finding ? <FromFinding key={opened.count} view={view} id={finding} write={write} /> : <NothingChosen />;
+}

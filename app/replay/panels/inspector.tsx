@@ -1,0 +1,71 @@
+import { memo, type ReactNode } from 'react';
+import type { Finding } from '@/lib/model/finding';
+import type { Outline, Subject } from '@/lib/model/replay';
+import { CauseBadge, formatDuration, Muted } from '../../ui';
+import { type ReplayProps, useStore } from '../use-replay';
+import { FindingCard } from './finding-card';
+import { Neighbours } from './neighbours';
+import styles from './panels.module.css';
+import { Values } from './values';
+
+interface InspectorProps extends ReplayProps {
+  outline: Outline;
+  linked?: Finding & { withdrawn?: boolean };
+  onSwitch(subject: Subject): void;
+}
+
+/** A finding is shown from this long before it until this long after. */
+const NEAR_MS = 5000;
+const CORRECTION_SHOWN_MS = 15_000;
+const MAX_OFFERED = 3;
+
+const Card = memo(FindingCard);
+
+/** Negative for a finding that is over. */
+function offsetOf({ start, end }: Finding, t: number): number {
+  return t < start ? start - t : Math.min(0, end - t);
+}
+
+/** The map's content at the playhead, as text. */
+export function Inspector({ replay, outline, linked, onSwitch }: InspectorProps): ReactNode {
+  const scene = useStore(replay.readableScene);
+  const { finding: pickedId } = useStore(replay.options);
+  const { t, focus } = scene;
+  const isListed = outline.findings.some(({ id }) => id === linked?.id);
+  const nearest = [...outline.findings, ...(linked && !isListed ? [linked] : [])].sort(
+    (one, other) => Math.abs(offsetOf(one, t)) - Math.abs(offsetOf(other, t)),
+  );
+  const present = nearest.filter((finding) => Math.abs(offsetOf(finding, t)) <= NEAR_MS);
+  const current = present.find(({ id }) => id === pickedId) ?? (outline.session ? present[0] : undefined);
+  return (
+    <>
+      {current && <Card replay={replay} finding={current} />}
+      {!current && nearest.length > 0 && (
+        <section className={styles.section} aria-label="Nearest findings">
+          <h2>Nearest findings</h2>
+          <ul className={styles.list}>
+            {nearest.slice(0, MAX_OFFERED).map((finding) => {
+              const offsetMs = Math.round(offsetOf(finding, t) / 1000) * 1000;
+              return (
+                <li key={finding.id}>
+                  <button type="button" className={styles.item} onClick={() => replay.openFinding(finding)}>
+                    <span>
+                      <CauseBadge cause={finding.cause} verdict={finding.verdict} /> {!outline.session && finding.name}
+                    </span>
+                    <Muted>
+                      {offsetMs === 0
+                        ? 'now'
+                        : `${formatDuration(Math.abs(offsetMs))} ${offsetMs > 0 ? 'later' : 'earlier'}`}
+                    </Muted>
+                  </button>
+                </li>
+              );
+            })}
+          </ul>
+        </section>
+      )}
+      {focus && <Values focus={focus} t={t} correction={scene.corrections(CORRECTION_SHOWN_MS).at(-1)} />}
+      <Neighbours replay={replay} scene={scene} onPick={(session) => onSwitch({ session })} />
+    </>
+  );
+}

@@ -1,0 +1,70 @@
+import { type ReactNode, useState } from 'react';
+import { formatPoint, formatTiles } from '@/lib/replay/describe';
+import { interestOf, syncStateOf } from '@/lib/replay/interest';
+import type { Scene } from '@/lib/replay/scene';
+import { Button, formatCount, Muted } from '../../ui';
+import { sightOf } from '../layers/seen';
+import { SYNC_LABELS, SyncRing } from '../stage/legend';
+import type { ReplayProps } from '../use-replay';
+import styles from './panels.module.css';
+
+const PAGE_SIZE = 12;
+const MIN_TOLD_TILES = 1;
+
+/** The player's own units, then anyone whom the server syncs wrongly, then the nearest. */
+export function Neighbours({
+  replay,
+  scene,
+  onPick,
+}: ReplayProps & { scene: Scene; onPick(session: string): void }): ReactNode {
+  const [count, setCount] = useState(PAGE_SIZE);
+  const interest = interestOf(scene);
+  const geometry = replay.map.scenery.geometryAt(scene.t);
+  const { col, row } = scene.centre ?? replay.map.camera;
+  const ranked = scene.others
+    .map((figure) => {
+      const state = interest ? syncStateOf(figure, interest, geometry) : 'outside';
+      const isWrong = state === 'missing' || state === 'extra';
+      return {
+        figure,
+        state,
+        isWrong,
+        rank: figure.isOwn ? 0 : isWrong ? 1 : 2,
+        tiles: Math.hypot(figure.col - col, figure.row - row),
+      };
+    })
+    .sort((one, other) => one.rank - other.rank || one.tiles - other.tiles);
+  return (
+    <section className={styles.section} aria-label="Nearby">
+      <h2>
+        {scene.focus ? 'Nearby' : 'Here'} <Muted>{formatCount(ranked.length)}</Muted>
+      </h2>
+      {ranked.length === 0 && <Muted>Nobody else at this moment.</Muted>}
+      <ul className={styles.list}>
+        {ranked.slice(0, count).map(({ figure, state, isWrong }) => {
+          const offTiles = sightOf(scene, figure)?.tiles ?? 0;
+          const notes = [
+            figure.isOwn && 'Same player',
+            isWrong && SYNC_LABELS[state],
+            offTiles >= MIN_TOLD_TILES && `Shown ${formatTiles(offTiles)} off`,
+          ].filter(Boolean);
+          return (
+            <li key={figure.track.id}>
+              <button type="button" className={styles.item} onClick={() => onPick(figure.track.id)}>
+                {interest?.synced && <SyncRing state={state} />}
+                <span>{figure.track.label}</span>
+                <Muted>{formatPoint(figure, 1)}</Muted>
+                {notes.length > 0 && <small>{notes.join(' · ')}</small>}
+              </button>
+            </li>
+          );
+        })}
+      </ul>
+      {ranked.length > count && (
+        <Button small variant="ghost" onClick={() => setCount(count * 3)}>
+          Show more
+        </Button>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,125 @@
+import { Fragment, type ReactNode } from 'react';
+import { tileFromGrid } from '@/lib/geometry/transforms';
+import type { CorrectionEvent, GameData } from '@/lib/model/events';
+import { describeEffect, formatPoint, formatTiles, formatValue, pointOf } from '@/lib/replay/describe';
+import type { Track } from '@/lib/track/track';
+import { formatDuration, Mark, type MarkKind, Muted, NO_VALUE } from '../../ui';
+import { describeMarch } from '../layers/marches';
+import styles from './panels.module.css';
+
+/** A sample this old is told with its age, since it may not be of this moment. */
+const STALE_MS = 1000;
+const DECIMALS = 3;
+
+function Value({
+  name,
+  mark,
+  note,
+  children,
+}: {
+  name: string;
+  mark?: MarkKind;
+  note?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <>
+      <dt>
+        {mark && <Mark kind={mark} />}
+        {name}
+      </dt>
+      <dd data-value={name}>
+        {children} {note ? <Muted>{note}</Muted> : null}
+      </dd>
+    </>
+  );
+}
+
+function ageOf(at: number, t: number): string {
+  return t - at < STALE_MS ? '' : `${formatDuration(t - at)} ago`;
+}
+
+function Correction({
+  correction: { from, to, reason, t: at },
+  t,
+}: {
+  correction: CorrectionEvent;
+  t: number;
+}): ReactNode {
+  const notes = [
+    `tile ${formatPoint(tileFromGrid(pointOf(to)))}`,
+    reason,
+    at === t ? 'now' : `${formatDuration(t - at)} ago`,
+  ];
+  return (
+    <Value name="Correction" mark="correction" note={<small>{notes.filter(Boolean).join(' · ')}</small>}>
+      {from && <span className={styles.whole}>{formatPoint(pointOf(from))}</span>}{' '}
+      <span className={styles.whole}>→ {formatPoint(pointOf(to))}</span>
+    </Value>
+  );
+}
+
+function Data({ server = {}, client = {} }: { server?: GameData; client?: GameData }): ReactNode {
+  const text = (value: GameData[string]): string =>
+    typeof value === 'number' ? formatValue(value, DECIMALS) : String(value);
+  return Object.keys({ ...server, ...client }).map((name) => {
+    const [ours, theirs] = [server, client].map((data) => (Object.hasOwn(data, name) ? text(data[name]) : undefined));
+    return (
+      <Fragment key={name}>
+        <Value
+          name={name}
+          note={ours !== undefined && theirs !== undefined && ours !== theirs && `client has ${theirs}`}
+        >
+          {ours ?? theirs}
+        </Value>
+      </Fragment>
+    );
+  });
+}
+
+/** What was recorded last at or before the playhead. Nothing here is interpolated. */
+export function Values({ focus, t, correction }: { focus: Track; t: number; correction?: CorrectionEvent }): ReactNode {
+  const [pos, claim] = [focus.posAt(t), focus.claimAt(t)];
+  const claimIndex = focus.client.indexAt(t);
+  const expected = claim && focus.expectedOf(claimIndex);
+  const gap = focus.disagreementOf(claimIndex);
+  const march = focus.marches.latestAt(t);
+  const view = focus.views.latestAt(t);
+  const effects = focus.effectsAt(t);
+  const frames = [
+    pos?.frame !== undefined && `server ${pos.frame}`,
+    claim?.clientFrame !== undefined && `client ${claim.clientFrame}`,
+  ].filter(Boolean);
+  return (
+    <section className={styles.section} aria-label="At the playhead">
+      <dl className={styles.values}>
+        <Value name="Server" mark="server" note={pos && ageOf(pos.t, t)}>
+          {pos ? formatPoint(pos, DECIMALS) : NO_VALUE}
+        </Value>
+        <Value name="Client" mark="client" note={claim ? ageOf(claim.t, t) : 'no claim'}>
+          {claim ? formatPoint(claim, DECIMALS) : NO_VALUE}
+        </Value>
+        {expected && <Value name="Expected">{formatPoint(expected, DECIMALS)}</Value>}
+        {gap && <Value name="Gap">{formatTiles(gap.tiles)}</Value>}
+        {correction && <Correction correction={correction} t={t} />}
+        {pos?.height !== undefined && <Value name="Height">{formatValue(Number(pos.height))}</Value>}
+        {frames.length > 0 && <Value name="Frame">{frames.join(', ')}</Value>}
+        {claim?.rttMs !== undefined && <Value name="RTT">{formatDuration(claim.rttMs)}</Value>}
+        {effects.length > 0 && (
+          <Value name="Effects">
+            {effects
+              .map(({ effect, isAcknowledged }) => describeEffect(effect) + (isAcknowledged ? ' (acked)' : ''))
+              .join(', ')}
+          </Value>
+        )}
+        {march && (
+          <Value name="March" note={describeMarch(march, t)}>
+            to {formatPoint(pointOf(march.to))}
+          </Value>
+        )}
+        {view && <Value name="Camera">{formatPoint(view)}</Value>}
+        <Data server={pos?.data} client={claim?.data} />
+      </dl>
+    </section>
+  );
+}

@@ -1,0 +1,210 @@
+import { emptyBox, extendBox } from '@/lib/geometry/box';
+import type { Finding } from '@/lib/model/finding';
+import type { TimeRange } from '@/lib/model/page';
+import type { Subject } from '@/lib/model/replay';
+import { Player } from '@/lib/replay/player';
+import type { Scene } from '@/lib/replay/scene';
+import type { Direction, StopKind } from '@/lib/replay/source';
+import { Store } from '@/lib/replay/store';
+import { clampRange, rangeRound, rangeShowing, spanOf, zoomRange } from '@/lib/replay/time-range';
+import type { View, ViewOptions } from '@/lib/replay/view';
+import type { Path } from '@/lib/track/path';
+import { MapView } from '../map/map-view';
+import { sentenceOf } from '../ui';
+import { httpSource } from './http-source';
+
+const DEFAULT_TILE_PX = 48;
+const LIVE_REFRESH_MS = 1000;
+const OPEN_REFRESH_MS = 10_000;
+/** Text that changes faster than this cannot be read, and would cost more than the map. */
+const READABLE_INTERVAL_MS = 125;
+const MESSAGE_MS = 4000;
+const FINDING_LEAD_MS = 2000;
+const MIN_FINDING_SPAN_MS = 30_000;
+/** Room on the lanes for a live session to grow into. */
+const LIVE_HEADROOM_MS = 20_000;
+
+/** Just before a finding, with the timeline round it. */
+export function viewOfFinding(finding: Finding): Pick<View, 'subject' | 'finding'> & { t: number; range: TimeRange } {
+  const spanMs = Math.min(8 * MIN_FINDING_SPAN_MS, Math.max(MIN_FINDING_SPAN_MS, 1.5 * spanOf(finding)));
+  const start = finding.start - Math.max(spanMs / 6, (spanMs - spanOf(finding)) / 2);
+  return {
+    subject: { session: finding.session },
+    finding: finding.id,
+    t: finding.start - FINDING_LEAD_MS,
+    range: { start, end: start + spanMs },
+  };
+}
+
+/** One open replay: its player, its map and the state that its panels share. It lives outside React. */
+export class Replay {
+  readonly player: Player;
+  readonly map = new MapView();
+  readonly options: Store<ViewOptions>;
+  /** What the lanes span; `undefined` until the outline has come. */
+  readonly range = new Store<TimeRange | undefined>(undefined);
+  /** The scene for text: at once while paused, and a few times a second while playing. */
+  readonly readableScene: Store<Scene>;
+  /** A passing word on what a command did or could not do. */
+  readonly message = new Store('');
+  /** The client's attached log, placed in time. */
+  readonly clientLog = new Store<Path | undefined>(undefined);
+  private frameRequest = 0;
+  private lastFrameAt: number | undefined;
+  private lastReadableAt = 0;
+  private shownT = NaN;
+  private mustFitFigures: boolean;
+  private messageTimer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(readonly opened: View & { subject: Subject }) {
+    const { subject, t, speed, loop, at, tilePx, layers, trailMs, panel, finding, shift, tolerance } = opened;
+    this.player = new Player(httpSource, subject, { t, loop });
+    this.player.setSpeed(speed);
+    this.player.setTrail(trailMs);
+    this.options = new Store<ViewOptions>({ layers, trailMs, panel, finding, shift, tolerance });
+    this.readableScene = new Store(this.player.scene);
+    this.mustFitFigures = 'map' in subject && !at;
+    if (!this.mustFitFigures) this.map.setCamera({ ...at, tilePx: tilePx ?? DEFAULT_TILE_PX });
+    if ('session' in subject && !at) this.follow(true);
+  }
+
+  /** The view as it is now, for a link. */
+  get view(): View {
+    const { player, map } = this;
+    const { col, row, tilePx } = map.camera;
+    return {
+      ...this.options.get(),
+      subject: player.subject,
+      t: Number.isNaN(player.t) ? undefined : player.t,
+      at: map.isFollowing ? undefined : { col, row },
+      tilePx,
+      speed: player.state.speed,
+      loop: player.state.loop ?? undefined,
+      range: this.range.get(),
+    };
+  }
+
+  /** What the timeline can show. */
+  get bounds(): TimeRange {
+    const { storedFrom = 0, end = 0, live = false } = this.player.state.outline ?? {};
+    return { start: storedFrom, end: live ? (Math.floor(end / LIVE_HEADROOM_MS) + 1.25) * LIVE_HEADROOM_MS : end };
+  }
+
+  /** Opens it, and gives the function that closes it. */
+  start(): () => void {
+    const { player, map } = this;
+    const stops = [player.onScene(() => this.show()), map.on('camera', (camera) => player.lookAt(camera))];
+    let refreshedAt = performance.now();
+    const timer = setInterval(() => {
+      const { outline } = player.state;
+      const isOpen = outline?.session && !outline.session.closed;
+      if (document.hidden || !(outline?.live || (isOpen && performance.now() - refreshedAt > OPEN_REFRESH_MS))) return;
+      refreshedAt = performance.now();
+      void player.refresh();
+    }, LIVE_REFRESH_MS);
+    void player.refresh();
+    return () => {
+      for (const stop of stops) stop();
+      clearInterval(timer);
+      clearTimeout(this.messageTimer);
+      cancelAnimationFrame(this.frameRequest);
+      this.frameRequest = 0;
+      player.close();
+    };
+  }
+
+  setOptions(changes: Partial<ViewOptions>): void {
+    this.options.set({ ...this.options.get(), ...changes });
+    if (changes.trailMs !== undefined) this.player.setTrail(changes.trailMs);
+    this.map.invalidate();
+  }
+
+  follow(isFollowing: boolean): void {
+    this.map.follow(isFollowing && this.player.session !== undefined ? () => this.player.scene.centre : null);
+  }
+
+  say(message: string): void {
+    this.message.set(message);
+    clearTimeout(this.messageTimer);
+    this.messageTimer = setTimeout(() => this.message.set(''), MESSAGE_MS);
+  }
+
+  async step(kind: StopKind, direction: Direction): Promise<void> {
+    try {
+      const hasMoved = await this.player.stepTo(kind, direction);
+      if (!hasMoved) this.say(`There is no ${direction === 'next' ? 'later' : 'earlier'} ${kind}.`);
+    } catch (error) {
+      this.say(sentenceOf(error));
+    }
+  }
+
+  openFinding(finding: Finding): void {
+    const { t, range } = viewOfFinding(finding);
+    this.setOptions({ finding: finding.id });
+    this.showRange(range);
+    this.player.seek(t);
+    if (this.player.session === undefined && finding.place) {
+      this.map.setCamera({ col: finding.place[0], row: finding.place[1] });
+    }
+  }
+
+  showRange(range: TimeRange): void {
+    this.range.set(clampRange(range, this.bounds));
+  }
+
+  zoomTimeline(factor: number, about = this.player.t): void {
+    const range = this.range.get();
+    if (range) this.range.set(zoomRange(rangeShowing(range, about, this.bounds), factor, about, this.bounds));
+  }
+
+  /** Moves one end of the loop to the playhead. A new loop reaches to the edge of the lanes. */
+  setLoopEnd(side: keyof TimeRange): void {
+    const { t, state } = this.player;
+    const range = this.range.get();
+    if (!range) return;
+    const moved = { ...(state.loop ?? range), [side]: t };
+    this.player.setLoop(spanOf(moved) > 0 ? moved : { ...range, [side]: t });
+  }
+
+  toggleLoop(): void {
+    this.player.setLoop(this.player.state.loop ? null : (this.range.get() ?? null));
+  }
+
+  private show(): void {
+    const { player, map } = this;
+    const { outline, status } = player.state;
+    if (!outline) return;
+    map.setTime(player.t);
+    map.invalidate();
+    if (this.mustFitFigures && player.scene.others.length > 0) this.fitFigures();
+    const range = this.range.get();
+    // Only a playhead that moves turns the page, so that the lanes can be panned away from it.
+    if (!range) this.showRange(this.opened.range ?? rangeRound(player.t, this.bounds));
+    else if (player.t !== this.shownT) this.range.set(rangeShowing(range, player.t, this.bounds));
+    this.shownT = player.t;
+
+    const isMoving = status === 'playing' || status === 'following';
+    if (!isMoving || performance.now() - this.lastReadableAt >= READABLE_INTERVAL_MS) {
+      this.lastReadableAt = performance.now();
+      this.readableScene.set(player.scene);
+    }
+    if (isMoving) this.frameRequest ||= requestAnimationFrame((now) => this.playFrame(now));
+    else this.lastFrameAt = undefined;
+  }
+
+  private playFrame(now: number): void {
+    const elapsedMs = now - (this.lastFrameAt ?? now);
+    this.frameRequest = 0;
+    this.lastFrameAt = now;
+    this.player.advance(elapsedMs);
+    if (!this.player.state.wantsToPlay) this.lastFrameAt = undefined;
+    this.map.drawNow();
+  }
+
+  private fitFigures(): void {
+    this.mustFitFigures = false;
+    const box = emptyBox();
+    for (const { col, row } of this.player.scene.others) extendBox(box, col, row);
+    this.map.fit(box, { paddingPx: 64, maxTilePx: DEFAULT_TILE_PX });
+  }
+}

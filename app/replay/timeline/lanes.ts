@@ -1,0 +1,132 @@
+/** Which lanes there are, and what each shows. */
+import type { LaneTile, Measure, Points } from '@/lib/replay/lanes/tiles';
+import type { Palette } from '../../ui';
+
+export interface Line {
+  color: keyof Palette & ('client' | 'server' | 'correction' | 'textMuted' | 'danger' | 'text');
+  pointsOf(tile: LaneTile): Points | undefined;
+  isFilled?: boolean;
+  isDashed?: boolean;
+  width?: number;
+}
+
+export type Lane = { id: string; label: string; height: number } & (
+  | { kind: 'findings' | 'corrections' | 'effects' }
+  | { kind: 'states'; name: string }
+  | { kind: 'lines'; unit: string; hint: string; lines: Line[]; leastSpan: number; limit?: Line }
+);
+
+const measure =
+  (name: Measure) =>
+  (tile: LaneTile): Points | undefined =>
+    tile.measures[name];
+const speedLimit: Line = { color: 'danger', pointsOf: measure('speedLimit'), isDashed: true };
+
+const MEASURE_LANES: (Lane & { kind: 'lines' })[] = [
+  {
+    id: 'error',
+    kind: 'lines',
+    label: 'Error',
+    unit: 'tiles',
+    hint: 'How far each claim was from what the server had for it',
+    height: 30,
+    leastSpan: 0.1,
+    lines: [{ color: 'correction', pointsOf: measure('errorTiles'), isFilled: true }],
+  },
+  {
+    id: 'speed',
+    kind: 'lines',
+    label: 'Speed, limit',
+    unit: '/s',
+    hint: "The server's speed in amber, the client's in blue, and the limit dashed",
+    height: 30,
+    leastSpan: 1,
+    limit: speedLimit,
+    lines: [
+      { color: 'server', pointsOf: measure('serverSpeed'), width: 2 },
+      { color: 'client', pointsOf: measure('clientSpeed') },
+      speedLimit,
+    ],
+  },
+  {
+    id: 'network',
+    kind: 'lines',
+    label: 'RTT, claim gap',
+    unit: 'ms',
+    hint: 'The round trip in blue, and the time since the claim before in grey',
+    height: 22,
+    leastSpan: 100,
+    lines: [
+      { color: 'textMuted', pointsOf: measure('claimGapMs'), isFilled: true },
+      { color: 'client', pointsOf: measure('rttMs') },
+    ],
+  },
+  {
+    id: 'clock',
+    kind: 'lines',
+    label: 'Clock lead',
+    unit: 'ms',
+    hint: "How far the client's clock has run ahead of the server's since its first claims",
+    height: 22,
+    leastSpan: 100,
+    lines: [{ color: 'client', pointsOf: measure('clockLeadMs') }],
+  },
+  {
+    id: 'frames',
+    kind: 'lines',
+    label: 'Frame lead',
+    unit: 'frames',
+    hint: "The client's frame less the server's, when each claim arrived",
+    height: 22,
+    leastSpan: 4,
+    lines: [{ color: 'client', pointsOf: measure('frameLead') }],
+  },
+  {
+    id: 'server',
+    kind: 'lines',
+    label: 'Server frame',
+    unit: 'ms',
+    hint: 'How long each frame took in amber, and the time since the frame before in grey',
+    height: 22,
+    leastSpan: 100,
+    lines: [
+      { color: 'textMuted', pointsOf: measure('tickGapMs') },
+      { color: 'server', pointsOf: measure('frameTimeMs'), isFilled: true },
+    ],
+  },
+];
+
+function dataLane(name: string, isNumeric: boolean): Lane {
+  const id = `data:${name}`;
+  if (!isNumeric) return { id, kind: 'states', label: name, name, height: 22 };
+  const lines = (['server', 'client'] as const).map((side) => ({
+    color: side,
+    width: side === 'server' ? 2.5 : 1,
+    pointsOf: ({ data }: LaneTile) => data.find((series) => series.name === name && series.side === side)?.points,
+  }));
+  const hint = "The game's own value: the server's in amber, the client's in blue";
+  return { id, kind: 'lines', label: name, unit: '', hint, height: 22, leastSpan: 1, lines };
+}
+
+/** The lanes that these tiles have anything for, added to those known, so that none comes and goes while panning. */
+export function lanesWith(known: Lane[], tiles: LaneTile[]): Lane[] {
+  const has = (id: string): boolean => known.some((lane) => lane.id === id);
+  const measures = MEASURE_LANES.filter(
+    ({ id, lines }) => has(id) || tiles.some((tile) => lines.some((line) => line.pointsOf(tile))),
+  );
+  const hasEffects = has('effects') || tiles.some(({ effects }) => effects.length > 0);
+  const data = new Map(known.filter(({ id }) => id.startsWith('data:')).map((lane) => [lane.label, lane]));
+  for (const { name, points } of tiles.flatMap((tile) => tile.data)) {
+    if (!data.has(name)) data.set(name, dataLane(name, points.length > 0));
+  }
+  const lanes: Lane[] = [
+    ...known.filter(({ kind }) => kind === 'findings' || kind === 'corrections'),
+    ...measures,
+    ...(hasEffects ? [{ id: 'effects', kind: 'effects', label: 'Effects', height: 22 } as const] : []),
+    ...data.values(),
+  ];
+  return lanes.length === known.length ? known : lanes;
+}
+
+export const FINDINGS_LANE: Lane = { id: 'findings', kind: 'findings', label: 'Findings', height: 22 };
+export const CORRECTIONS_LANE: Lane = { id: 'corrections', kind: 'corrections', label: 'Corrections', height: 18 };

@@ -1,0 +1,55 @@
+import { useEffect, useReducer, useRef, useState } from 'react';
+import type { TimeRange } from '@/lib/model/page';
+import { BUCKETS_PER_TILE, type LaneTile, rangeOfTile, tileSpanMs, tilesCovering } from '@/lib/replay/lanes/tiles';
+import { Loader } from '@/lib/replay/loader';
+import { api } from '../../data';
+
+const MAX_TILES = 48;
+/** Events this old may still be on their way. */
+const LATE_EVENTS_MS = 5000;
+const MIN_REFRESH_MS = 1500;
+
+function tileOfKey(key: string): { level: number; index: number } {
+  const [level, index] = key.split('/').map(Number);
+  return { level, index };
+}
+
+/** The tiles for a range. Until those of another zoom come, the ones last shown stand in. `end` is the session's. */
+export function useTiles(
+  session: string | undefined,
+  range: TimeRange,
+  end: number,
+): { tiles: LaneTile[]; isLoading: boolean; error: Error | undefined; retry(): void } {
+  const [, rerender] = useReducer((count: number) => count + 1, 0);
+  const [loader] = useState(
+    () =>
+      new Loader<string, LaneTile>({
+        capacity: MAX_TILES,
+        load: (key, signal) => api.get('/replay/lanes', { session, ...tileOfKey(key) }, signal),
+        onChange: rerender,
+      }),
+  );
+  const covering = session === undefined ? [] : tilesCovering(range);
+  const keys = covering.map(({ level, index }) => `${level}/${index}`);
+  const wanted = keys.join(' ');
+  useEffect(() => loader.want(wanted === '' ? [] : wanted.split(' ')), [loader, wanted]);
+  useEffect(() => () => loader.want([]), [loader]);
+
+  // A live session's last tile is read again once it has grown by a bucket or so.
+  const refreshedTo = useRef(end);
+  const stepMs = Math.max(MIN_REFRESH_MS, tileSpanMs(covering[0]?.level ?? 0) / BUCKETS_PER_TILE);
+  useEffect(() => {
+    if (end - refreshedTo.current < stepMs) return;
+    const since = refreshedTo.current - LATE_EVENTS_MS;
+    refreshedTo.current = end;
+    loader.refresh((key) => rangeOfTile(tileOfKey(key).level, tileOfKey(key).index).end >= since);
+  }, [loader, end, stepMs]);
+
+  const loaded = keys.flatMap((key) => loader.get(key) ?? []);
+  const shown = useRef<LaneTile[]>([]);
+  const isLoading = loaded.length < keys.length;
+  const isFree = (tile: LaneTile): boolean => !loaded.some(({ start, end }) => start < tile.end && tile.start < end);
+  shown.current = isLoading ? [...loaded, ...shown.current.filter(isFree)].slice(0, MAX_TILES) : loaded;
+  const error = keys.map((key) => loader.failureOf(key)).find(Boolean);
+  return { tiles: shown.current, isLoading, error, retry: () => loader.refresh(() => false) };
+}

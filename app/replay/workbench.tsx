@@ -1,0 +1,138 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import type { Finding } from '@/lib/model/finding';
+import type { Page as ListPage } from '@/lib/model/page';
+import type { Bookmark, Subject } from '@/lib/model/replay';
+import { type PanelId, queryOfView, type View } from '@/lib/replay/view';
+import { useApi } from '../data';
+import { useCan } from '../shell/account';
+import { ErrorState, LinkButton, Page, PageHeader, Row, Tabs } from '../ui';
+import { DiffPanel } from './diff/diff-panel';
+import { Header } from './header';
+import { BookmarkDialog } from './panels/bookmark-dialog';
+import { ClipDialog } from './panels/clip-dialog';
+import { EventsPanel } from './panels/events-panel';
+import { Inspector } from './panels/inspector';
+import type { Replay } from './replay';
+import styles from './replay.module.css';
+import { HelpSheet, playerShortcuts, useShortcuts } from './shortcuts';
+import { Stage } from './stage/stage';
+import { Timeline } from './timeline/timeline';
+import { usePlayerState, useReplay, useStore } from './use-replay';
+
+interface WorkbenchProps {
+  view: View & { subject: Subject };
+  /** The finding that the link named, which may have been withdrawn since. */
+  linked?: Finding & { withdrawn?: boolean };
+  onViewChange(query: string): void;
+}
+
+export type DialogId = 'bookmark' | 'clip' | 'help';
+
+/** Browsers refuse an address that changes many times a second. */
+const ADDRESS_INTERVAL_MS = 400;
+
+/** Keeps the address in step with the view, except while it plays. */
+function useAddress(replay: Replay, onViewChange: (query: string) => void): void {
+  useEffect(() => {
+    const { player, map, options, range } = replay;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    function schedule(): void {
+      if (!player.state.outline || player.state.wantsToPlay) return;
+      timer ??= setTimeout(() => {
+        timer = undefined;
+        onViewChange(queryOfView(replay.view));
+      }, ADDRESS_INTERVAL_MS);
+    }
+    const stops = [player.onScene, options.subscribe, range.subscribe].map((subscribe) => subscribe(schedule));
+    stops.push(map.on('camera', schedule), map.on('follow', schedule));
+    return () => {
+      clearTimeout(timer);
+      for (const stop of stops) stop();
+    };
+  }, [replay, onViewChange]);
+}
+
+export function Workbench({ view, linked, onViewChange }: WorkbenchProps): ReactNode {
+  const replay = useReplay(view);
+  const { session } = replay.player;
+  const { outline, error } = usePlayerState(replay);
+  const { panel: chosen } = useStore(replay.options);
+  const panel = chosen === 'diff' && session === undefined ? 'inspector' : chosen;
+  const [dialog, setDialog] = useState<DialogId>();
+  const can = useCan();
+  const listed = useApi<ListPage<Bookmark>>('/bookmarks', { session, limit: 200 }).data?.items ?? [];
+  const bookmarks = listed.filter(
+    (bookmark) => session !== undefined || (bookmark.session === null && bookmark.label === outline?.place?.map),
+  );
+  useAddress(replay, onViewChange);
+
+  const shortcuts = [
+    ...playerShortcuts(replay),
+    {
+      keys: ['d'],
+      label: 'Frame diff',
+      run: () => replay.setOptions({ panel: panel === 'diff' ? 'inspector' : 'diff' }),
+    },
+    ...(can('edit') ? [{ keys: ['b'], label: 'Bookmark', run: () => setDialog('bookmark') }] : []),
+    { keys: ['?'], label: 'This sheet', run: () => setDialog('help') },
+  ];
+  useShortcuts(shortcuts, outline !== null);
+
+  /** Back returns to the view that was left. */
+  function switchTo(subject: Subject): void {
+    onViewChange(queryOfView(replay.view));
+    const at = 'map' in subject ? replay.map.camera : undefined;
+    const next = { ...replay.view, subject, at, finding: undefined, shift: 0, tolerance: undefined };
+    history.pushState(null, '', `/replay?${queryOfView(next)}`);
+  }
+
+  if (error && !outline) {
+    return (
+      <Page>
+        <PageHeader title="Replay" />
+        <ErrorState title="This cannot be replayed" error={error} onRetry={() => replay.player.retry()} />
+        <Row className={styles.wayOut}>
+          <LinkButton href="/find">Find another moment</LinkButton>
+        </Row>
+      </Page>
+    );
+  }
+  const close = (): void => setDialog(undefined);
+  const eventCount = outline ? outline.findings.length + outline.marks.length + bookmarks.length : 0;
+  const tabs: { value: PanelId; label: string }[] = [
+    { value: 'inspector', label: 'Inspector' },
+    { value: 'events', label: eventCount > 0 ? `Events (${eventCount})` : 'Events' },
+    ...(session === undefined ? [] : [{ value: 'diff' as const, label: 'Frame diff' }]),
+  ];
+  return (
+    <Page fill>
+      <Header replay={replay} onOpen={setDialog} onSwitch={switchTo} />
+      <div className={styles.workbench}>
+        <div className={styles.upper}>
+          <Stage replay={replay} onPick={(id) => switchTo({ session: id })} />
+          <aside className={styles.side} data-panel={panel} aria-label="Details">
+            <Tabs
+              label="Details"
+              className={styles.tabs}
+              value={panel}
+              options={tabs}
+              onChange={(value) => replay.setOptions({ panel: value })}
+            >
+              {outline && panel === 'inspector' && (
+                <Inspector replay={replay} outline={outline} linked={linked} onSwitch={switchTo} />
+              )}
+              {outline && panel === 'events' && <EventsPanel replay={replay} outline={outline} bookmarks={bookmarks} />}
+              {outline?.session && panel === 'diff' && <DiffPanel replay={replay} session={outline.session} />}
+            </Tabs>
+          </aside>
+        </div>
+        <Timeline replay={replay} bookmarks={bookmarks} />
+      </div>
+      {dialog === 'bookmark' && <BookmarkDialog replay={replay} onClose={close} />}
+      {dialog === 'clip' && outline?.session && (
+        <ClipDialog replay={replay} session={outline.session} onClose={close} />
+      )}
+      {dialog === 'help' && <HelpSheet shortcuts={shortcuts} onClose={close} />}
+    </Page>
+  );
+}

@@ -1,0 +1,116 @@
+import type { CellValue, FrameLog } from './frame-log';
+
+export interface CompareOptions {
+  /** Numbers that are at most this far apart are equal. Tiles, for a position. */
+  tolerance: number;
+  /** Added to the client's frame numbers. */
+  shift: number;
+  /** Fields to leave out. */
+  ignore?: readonly string[];
+}
+
+export type Side = 'client' | 'server';
+
+/** Two logs side by side: a row for each frame that either has, on the server's numbering. */
+export class FrameDiff {
+  /** `col`, `row`, then the game's values that both sides have. */
+  readonly columns: string[];
+  readonly length: number;
+  readonly frames: Float64Array;
+  /** Each row's place in each log; -1 where that side lacks the frame. */
+  readonly places: Record<Side, Int32Array>;
+  /** The rows that both sides have, and those of them that differ. */
+  readonly comparedRows: number[] = [];
+  readonly differingRows: number[] = [];
+  private readonly values: Record<Side, ArrayLike<CellValue>[]>;
+  /** A bit for each differing column. */
+  private readonly masks: Uint32Array;
+
+  constructor(
+    readonly client: FrameLog,
+    readonly server: FrameLog,
+    readonly options: CompareOptions,
+  ) {
+    const fields = sharedFields(client, server, options.ignore ?? []);
+    this.columns = ['col', 'row', ...fields.map(({ name }) => name)];
+    this.values = {
+      client: [client.cols, client.rows, ...fields.map((field) => field.client)],
+      server: [server.cols, server.rows, ...fields.map((field) => field.server)],
+    };
+    const most = client.frames.length + server.frames.length;
+    const frames = new Float64Array(most);
+    this.places = { client: new Int32Array(most), server: new Int32Array(most) };
+    this.masks = new Uint32Array(most);
+
+    let row = 0;
+    for (let left = 0, right = 0; left < client.frames.length || right < server.frames.length; row++) {
+      const clientFrame = (client.frames[left] ?? Infinity) + options.shift;
+      const serverFrame = server.frames[right] ?? Infinity;
+      frames[row] = Math.min(clientFrame, serverFrame);
+      this.places.client[row] = clientFrame <= serverFrame ? left++ : -1;
+      this.places.server[row] = serverFrame <= clientFrame ? right++ : -1;
+      if (clientFrame === serverFrame) this.compareRow(row);
+    }
+    this.length = row;
+    this.frames = frames.subarray(0, row);
+  }
+
+  has(side: Side, row: number): boolean {
+    return this.places[side][row] >= 0;
+  }
+
+  value(side: Side, row: number, column: number): CellValue {
+    return this.values[side][column][this.places[side][row]];
+  }
+
+  differs(row: number, column: number): boolean {
+    return (this.masks[row] & (1 << column)) !== 0;
+  }
+
+  differingColumns(row: number): string[] {
+    return this.columns.filter((_, column) => this.differs(row, column));
+  }
+
+  /** How far apart the two positions are, in tiles; NaN where a side lacks the frame. */
+  gapTiles(row: number): number {
+    const apart = (column: number): number =>
+      Number(this.value('client', row, column)) - Number(this.value('server', row, column));
+    return Math.hypot(apart(0), apart(1));
+  }
+
+  private compareRow(row: number): void {
+    for (let column = 0; column < this.columns.length; column++) {
+      const isSame = agree(
+        this.value('client', row, column),
+        this.value('server', row, column),
+        this.options.tolerance,
+      );
+      if (!isSame) this.masks[row] |= 1 << column;
+    }
+    this.comparedRows.push(row);
+    if (this.masks[row] !== 0) this.differingRows.push(row);
+  }
+}
+
+interface SharedField {
+  name: string;
+  client: CellValue[];
+  server: CellValue[];
+}
+
+function sharedFields(client: FrameLog, server: FrameLog, ignore: readonly string[]): SharedField[] {
+  const ignored = ignore.map((name) => name.toLowerCase());
+  const ofServer = new Map([...server.fields].map(([name, values]) => [name.toLowerCase(), values]));
+  return [...client.fields].flatMap(([name, values]) => {
+    const other = server.fields.get(name) ?? ofServer.get(name.toLowerCase());
+    return other && !ignored.includes(name.toLowerCase()) ? { name, client: values, server: other } : [];
+  });
+}
+
+/** A value that one side left out is not known to differ. */
+export function agree(one: CellValue, other: CellValue, tolerance: number): boolean {
+  if (one === undefined || one === null || other === undefined || other === null) return true;
+  if (typeof one !== 'number' || typeof other !== 'number') return String(one) === String(other);
+  // The margin keeps 0.3 - 0.2 within a tolerance of 0.1.
+  return Object.is(one, other) || Math.abs(one - other) <= tolerance * (1 + 1e-9);
+}

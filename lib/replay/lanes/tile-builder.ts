@@ -1,0 +1,207 @@
+import { SpeedRules } from '../../diagnose/speed-rules';
+import { stepLength } from '../../geometry/distance';
+import type { TileSize } from '../../geometry/transforms';
+import type { GameData, GameEvent } from '../../model/events';
+import type { TimeRange } from '../../model/page';
+import type { Actor, RecordingGap } from '../../model/replay';
+import { rangesOverlap } from '../../track/order';
+import { Link, type Path } from '../../track/path';
+import { standingRows } from '../../track/standing';
+import { Track } from '../../track/track';
+import { Field, RowKind, Rows } from '../../wire/rows';
+import { describeEffect } from '../describe';
+import { bucketOf, Decimator } from './decimator';
+import { BUCKETS_PER_TILE, type DataSeries, type EffectSpan, type LaneTile, type Measure } from './tiles';
+
+export interface TileContext {
+  actor: Actor;
+  tileSize: TileSize;
+  gaps: RecordingGap[];
+  /** `clientT - t` of the session's first claim. A client's clock has any origin, so its lead counts from there. */
+  clockOriginMs: number;
+}
+
+/** Over a shorter time, jitter in the samples' times would pass for speed. */
+const SPEED_BASE_MS = 250;
+const MAX_DATA_SERIES = 24;
+const MAX_TEXT_LENGTH = 40;
+
+/** Summarises a session for one tile, from pages of its rows, in bounded memory. */
+export class TileBuilder {
+  private readonly measures = new Map<Measure, Decimator>();
+  private readonly corrections: LaneTile['corrections'] = [];
+  private readonly effects = new Map<string, EffectSpan>();
+  private readonly data = new Map<string, Omit<DataSeries, 'points'> & { numbers: Decimator }>();
+  private lastEffectBucket = NaN;
+  private standing = new Rows(0);
+  private lastTickAt = NaN;
+
+  constructor(
+    private readonly range: TimeRange,
+    private readonly context: TileContext,
+  ) {}
+
+  /** The session's sorted rows, page after page. The first page begins with what still stood. */
+  addSessionRows(page: Rows): void {
+    const rows = this.standing;
+    const firstNew = rows.length;
+    rows.append(page);
+    const track = new Track(this.context.actor, rows, this.context.gaps);
+    this.addSpeeds('serverSpeed', track.server, firstNew);
+    this.addSpeeds('clientSpeed', track.client, firstNew);
+    this.addClaims(track, rows, firstNew);
+    if (page.length > 0) this.addLimits(rows, { start: page.time(0), end: page.time(page.length - 1) });
+    for (let index = firstNew; index < rows.length; index++) {
+      const json = rows.json(index);
+      if (!json) continue;
+      const isClients = rows.kind(index) === RowKind.Claim || json.type === 'claim';
+      if (json.data && (isClients || rows.kind(index) === RowKind.Pos || json.type === 'pos')) {
+        this.addData(isClients ? 'client' : 'server', rows.time(index), json.data);
+      }
+      if (rows.kind(index) === RowKind.Event) this.addEvent(json as GameEvent);
+    }
+    this.standing = standingRows(rows);
+  }
+
+  addServerRows(rows: Rows): void {
+    for (let index = 0; index < rows.length; index++) {
+      if (rows.kind(index) !== RowKind.Tick) continue;
+      const t = rows.time(index);
+      this.add('frameTimeMs', t, rows.get(index, Field.DurationMs));
+      this.add('tickGapMs', t, this.isRecorded(this.lastTickAt, t) ? t - this.lastTickAt : NaN);
+      this.lastTickAt = t;
+    }
+  }
+
+  finish(): LaneTile {
+    const { range, context } = this;
+    const measures = [...this.measures].map(([name, series]) => [name, series.finish()] as const);
+    return {
+      ...range,
+      measures: Object.fromEntries(measures.filter(([, points]) => points.length > 0)),
+      corrections: this.corrections,
+      effects: [...this.effects.values()].filter((span) =>
+        rangesOverlap({ start: span.start, end: Math.max(span.end, span.acknowledgedAt ?? span.end) }, range),
+      ),
+      data: [...this.data.values()].map(({ numbers, ...series }) => ({ ...series, points: numbers.finish() })),
+      gaps: context.gaps.filter((gap) => rangesOverlap(gap, range)),
+    };
+  }
+
+  private add(measure: Measure, t: number, value: number): void {
+    let series = this.measures.get(measure);
+    if (!series) {
+      series = new Decimator(this.range);
+      this.measures.set(measure, series);
+    }
+    series.add(t, value);
+  }
+
+  private isRecorded(start: number, end: number): boolean {
+    return !this.context.gaps.some((gap) => gap.start < end && gap.end > start);
+  }
+
+  private addSpeeds(measure: Measure, path: Path, firstNew: number): void {
+    const { join } = this.context.actor;
+    const metric = join?.speedMetric ?? (join?.motion === 'steps' ? 'manhattan' : 'euclidean');
+    const { times, cols, rows, links } = path;
+    const lengthAt = (index: number): number =>
+      stepLength(cols[index] - cols[index - 1], rows[index] - rows[index - 1], metric, this.context.tileSize);
+    let from = 0;
+    let distance = 0;
+    for (let index = 1; index < path.length; index++) {
+      if (links[index] >= Link.Jump) {
+        from = index;
+        distance = 0;
+        if (links[index] === Link.Break) this.add(measure, times[index], NaN);
+        continue;
+      }
+      distance += lengthAt(index);
+      while (times[index] - times[from + 1] >= SPEED_BASE_MS) distance -= lengthAt(++from);
+      const elapsedMs = times[index] - times[from];
+      if (path.sources[index] >= firstNew && elapsedMs >= SPEED_BASE_MS) {
+        this.add(measure, times[index], distance < 1e-9 ? 0 : (distance * 1000) / elapsedMs);
+      }
+    }
+  }
+
+  /** The limit changes only at an effect or at its end, so it is read just before and at those. */
+  private addLimits(rows: Rows, { start, end }: TimeRange): void {
+    const events = [...rows.texts.keys()].sort((one, other) => one - other).flatMap((index) => rows.event(index) ?? []);
+    const rules = new SpeedRules(this.context.actor.join, events);
+    const changes = events.flatMap((event) =>
+      event.type === 'effect' ? [event.t, event.t + (('durationMs' in event && event.durationMs) || 0)] : [],
+    );
+    const times = [start, end, ...changes.flatMap((t) => [t - 1, t])].filter((t) => t >= start && t <= end);
+    for (const t of times.sort((one, other) => one - other)) {
+      const limit = rules.limitAt(t);
+      this.add('speedLimit', t, limit === Infinity ? NaN : limit);
+    }
+  }
+
+  private addClaims(track: Track, rows: Rows, firstNew: number): void {
+    const { times, sources } = track.client;
+    for (let index = 0; index < sources.length; index++) {
+      const source = sources[index];
+      if (source < firstNew) continue;
+      const t = times[index];
+      const isUnbroken = index > 0 && this.isRecorded(times[index - 1], t);
+      if (!isUnbroken) for (const measure of ['errorTiles', 'rttMs'] as const) this.add(measure, t, NaN);
+      const { tiles } = track.disagreementOf(index) ?? {};
+      // A claim of NaN is as wrong as a claim can be.
+      if (tiles !== undefined) this.add('errorTiles', t, Number.isNaN(tiles) ? Infinity : tiles);
+      this.add('claimGapMs', t, isUnbroken ? t - times[index - 1] : NaN);
+      const rttMs = rows.get(source, Field.RttMs);
+      if (!Number.isNaN(rttMs)) this.add('rttMs', t, rttMs);
+      this.add('clockLeadMs', t, rows.get(source, Field.ClientT) - t - this.context.clockOriginMs);
+      this.add('frameLead', t, rows.get(source, Field.ClientFrame) - rows.get(source, Field.Frame));
+    }
+  }
+
+  private addEvent(event: GameEvent): void {
+    const t = event.t ?? 0;
+    const bucket = bucketOf(this.range, t);
+    if (event.type === 'correction' && bucket >= 0 && bucket < BUCKETS_PER_TILE) {
+      const last = this.corrections.at(-1);
+      if (last && bucketOf(this.range, last.t) === bucket) last.count++;
+      else this.corrections.push({ t, count: 1 });
+    } else if (event.type === 'ack') {
+      const span = this.effects.get(event.id);
+      if (span) span.acknowledgedAt ??= t;
+    } else if (event.type === 'effect' && event.kind === 'end') {
+      const span = this.effects.get(event.effect);
+      if (span && span.end > t) span.end = t;
+    } else if (event.type === 'effect') {
+      // Zoomed out, one effect stands for its bucket.
+      if (bucket === this.lastEffectBucket && this.effects.size >= BUCKETS_PER_TILE) return;
+      this.lastEffectBucket = bucket;
+      const endless = event.kind === 'free' ? this.context.actor.end - t : 0;
+      const durationMs = ('durationMs' in event ? event.durationMs : undefined) ?? endless;
+      const label = describeEffect(event).slice(0, MAX_TEXT_LENGTH);
+      const earlier = this.effects.get(event.id);
+      // Some games use an id again.
+      if (earlier) this.effects.set(`${event.id}\n${this.effects.size}`, earlier);
+      this.effects.set(event.id, { start: t, end: t + durationMs, label, acknowledgedAt: null });
+    }
+  }
+
+  private addData(side: DataSeries['side'], t: number, data: GameData): void {
+    for (const name in data) {
+      const key = side + name;
+      if (!this.data.has(key) && this.data.size < MAX_DATA_SERIES) {
+        this.data.set(key, { name, side, numbers: new Decimator(this.range), changes: [] });
+      }
+      const series = this.data.get(key);
+      const value = data[name];
+      if (typeof value === 'number') series?.numbers.add(t, value);
+      else if (series) this.addChange(series.changes, t, String(value).slice(0, MAX_TEXT_LENGTH));
+    }
+  }
+
+  private addChange(changes: DataSeries['changes'], t: number, text: string): void {
+    const last = changes.at(-1);
+    if (last?.text === text || t > this.range.end) return;
+    if (last && bucketOf(this.range, last.t) === bucketOf(this.range, t)) changes.pop();
+    changes.push({ t, text });
+  }
+}
