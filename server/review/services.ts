@@ -3,12 +3,34 @@ import type { DiagnosisServices } from '../diagnose/services';
 import type { Core } from '../engine/core';
 import type { MapServices } from '../maps/services';
 import type { ReplayServices } from '../replay/services';
+import { Webhooks } from '../webhooks/webhooks';
+import { Announcer } from './announcer';
+import { Cases } from './cases';
+import { Docket } from './docket';
+import { Evidence } from './evidence';
+import { FindingIntake } from './finding-intake';
+import { Moments } from './moments';
+import { Players } from './players';
+import { ReportIntake } from './report-intake';
 
-export type ReviewServices = Record<never, never>;
+export interface ReviewServices {
+  cases: Cases;
+  evidence: Evidence;
+  players: Players;
+  decisionWebhooks: Webhooks;
+}
 
 export async function createReviewServices(
-  _core: Core,
-  _earlier: MapServices & DiagnosisServices & ReplayServices & AccessServices,
+  core: Core,
+  { diagnosis, maps }: MapServices & DiagnosisServices & ReplayServices & AccessServices,
 ): Promise<ReviewServices> {
-  return {};
+  const docket = new Docket(core);
+  new FindingIntake(core, docket, diagnosis).start();
+  const reportIntake = new ReportIntake(core, docket);
+  const decisionWebhooks = new Webhooks(core, 'decisions');
+  const announcer = new Announcer(core, decisionWebhooks);
+  const moments = new Moments(core, maps);
+  const cases = new Cases(core, docket, reportIntake, (file) => moments.keepComparison(file));
+  const players = new Players({ core, diagnosis, docket, reportIntake, announcer });
+  return { cases, players, decisionWebhooks, evidence: new Evidence({ core, cases, moments, players }) };
 }

@@ -1,0 +1,50 @@
+import type { AuditEntry } from '@/lib/model/case';
+import type { AuditStore, NewAuditEntry } from '../review';
+import type { Connection } from './connection';
+import { Conditions, DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from './query';
+
+type AuditRow = Omit<AuditEntry, 'charges' | 'detail'> & { charges: string; detail: string | null };
+
+const SELECT_ENTRIES = `
+  SELECT id, at, audit_log.case_id AS "case", action, actor AS "by", decision, assignee, charges, body AS detail
+  FROM audit_log LEFT JOIN audit_details ON entry = id`;
+
+function entryOfRow(row: AuditRow): AuditEntry {
+  return { ...row, charges: JSON.parse(row.charges), detail: JSON.parse(row.detail ?? 'null') };
+}
+
+export function appendAuditEntry(connection: Connection, caseId: number | null, entry: NewAuditEntry): void {
+  const { at, action, by, decision, assignee, charges, detail } = entry;
+  connection.transaction(() => {
+    const { lastInsertRowid } = connection.run(
+      'INSERT INTO audit_log (at, case_id, action, actor, decision, assignee, charges) VALUES (?, ?, ?, ?, ?, ?, ?)',
+      ...[at, caseId, action, by, decision, assignee, JSON.stringify(charges)],
+    );
+    if (detail)
+      connection.run('INSERT INTO audit_details VALUES (?, ?, ?)', lastInsertRowid, caseId, JSON.stringify(detail));
+  });
+}
+
+export function sqliteAudit(connection: Connection): AuditStore {
+  return {
+    async list(query) {
+      const { limit = DEFAULT_PAGE_SIZE } = query;
+      const where = new Conditions()
+        .add('audit_log.case_id = ?', query.case)
+        .add('id < ?', ...keyFromCursor(query.cursor, 1));
+      const sql = `${SELECT_ENTRIES} WHERE ${where.sql} ORDER BY id DESC LIMIT ?`;
+      return pageOfRows(connection.all<AuditRow>(sql, ...where.values, limit + 1), limit, ({ id }) => [id], entryOfRow);
+    },
+
+    append: async (caseId, entry) => appendAuditEntry(connection, caseId, entry),
+
+    async unannounced(limit) {
+      const sql = `${SELECT_ENTRIES} WHERE id > (SELECT through FROM audit_announced) ORDER BY id LIMIT ?`;
+      return connection.all<AuditRow>(sql, limit).map(entryOfRow);
+    },
+
+    async noteAnnounced(throughId) {
+      connection.run('UPDATE audit_announced SET through = ?', throughId);
+    },
+  };
+}

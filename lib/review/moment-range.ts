@@ -1,0 +1,20 @@
+import type { TimeRange } from '../model/page';
+
+/** What came before shows whether anything in the game explains the move. */
+const LEAD_MS = 10_000;
+const TAIL_MS = 5000;
+/** Of a long finding, the part on either side of its peak that is shown. */
+const MAX_HALF_MS = 20_000;
+/** A player takes a while to write a report. */
+const REPORT_DELAY_MS = 45_000;
+
+/** The stretch that a case shows, exports and keeps for one finding. */
+export function rangeOfFinding({ start, end, peak }: TimeRange & { peak: number }): TimeRange {
+  return { start: Math.max(start, peak - MAX_HALF_MS) - LEAD_MS, end: Math.min(end, peak + MAX_HALF_MS) + TAIL_MS };
+}
+
+export function rangeOfReport({ t, kind }: { t: number; kind: 'report' | 'referral' }): TimeRange {
+  return kind === 'report'
+    ? { start: t - REPORT_DELAY_MS, end: t + TAIL_MS }
+    : { start: t - MAX_HALF_MS, end: t + MAX_HALF_MS };
+}

@@ -1,0 +1,86 @@
+/** Privacy requests. Commands and routes share these, so they call the engine from outside, a page at a time. */
+import type { CaseFile } from '@/lib/model/case';
+import { UserError } from '@/lib/model/errors';
+import type { MarkEvent } from '@/lib/model/events';
+import type { Erasure } from '@/lib/model/player';
+import type { Session } from '@/lib/model/session';
+import { sessionStream } from '@/lib/model/stream';
+import type { Engine } from '../engine/engine';
+import { exportStream } from '../recording/event-export';
+import { allSessionsOf } from './player-sessions';
+
+export interface Holdings {
+  player: string;
+  sessions: Session[];
+  marks: MarkEvent[];
+  caseId: number | undefined;
+}
+
+const FINDINGS_PER_PAGE = 500;
+
+/** Where a player's data is. It refuses an id of which there is none, since that is most likely a slip. */
+export async function findHoldings(engine: Engine, player: string): Promise<Holdings> {
+  await engine.diagnosis.settle();
+  const sessions = await allSessionsOf(engine.sessions, player);
+  const marks = await engine.storage.playerMarks(player);
+  const [record] = (await engine.cases.list({ player })).items;
+  if (sessions.length + marks.length > 0 || record || (await engine.players.reportsBy(player)).length > 0) {
+    return { player, sessions, marks, caseId: record?.id };
+  }
+  throw new UserError(
+    'not-found',
+    `nothing is stored of a player "${player}". Give the id that the game sends, not the name.`,
+  );
+}
+
+/** The player is told what was said and decided, but not by whom. */
+function withoutOthers({ assignee: _, ruling, reports, history, ...file }: CaseFile): object {
+  const withoutActor = <Item extends { by: unknown }>({ by: _, ...rest }: Item): object => rest;
+  return {
+    ...file,
+    ruling: ruling && withoutActor(ruling),
+    reports: reports.map(withoutActor),
+    history: history.map(({ assignee: _, ...entry }) => withoutActor(entry)),
+  };
+}
+
+/** NDJSON. Each line has a `type`: `player`, `session`, `finding`, `filed-report`, `case`, `damaged`, or that of an event. */
+export async function* exportPlayer(
+  engine: Engine,
+  { player, sessions, marks, caseId }: Holdings,
+): AsyncGenerator<string> {
+  const line = (value: object): string => `${JSON.stringify(value)}\n`;
+  yield line({ type: 'player', player, names: [...new Set(sessions.flatMap(({ name }) => name ?? []))] });
+  for (const { join: _, ...session } of sessions) {
+    yield line({ type: 'session', ...session });
+    const damaged: object[] = [];
+    yield* exportStream(engine, sessionStream(session.id), {}, (stretch) => damaged.push(stretch));
+    for (const stretch of damaged) yield line({ type: 'damaged', session: session.id, ...stretch });
+  }
+  const exported = new Set(sessions.map(({ id }) => id));
+  for (const mark of marks.filter(({ session }) => session === undefined || !exported.has(session))) {
+    const { type, t, kind, text, accused } = mark;
+    yield line(mark.player === player ? mark : { type, t, kind, text, accused });
+  }
+  for (const report of await engine.players.reportsBy(player)) yield line({ type: 'filed-report', ...report });
+  let cursor: string | undefined;
+  do {
+    const { items, next } = await engine.diagnosis.findings({ player, cursor, limit: FINDINGS_PER_PAGE });
+    for (const finding of items) yield line({ type: 'finding', ...finding });
+    cursor = next ?? undefined;
+  } while (cursor);
+  if (caseId !== undefined)
+    yield line({ type: 'case', ...withoutOthers(await engine.cases.file(caseId, { isWhole: true })) });
+}
+
+/** The recordings go last, because deleting them also wipes the space that everything before had taken. */
+export async function erasePlayer(
+  engine: Engine,
+  { player, sessions, caseId }: Holdings,
+  by: string,
+): Promise<Erasure> {
+  await engine.players.forget(player, by);
+  const marks = await engine.storage.erasePlayerMarks(player);
+  await engine.storage.eraseSessions(sessions.map(({ id }) => id));
+  return { sessions: sessions.length, marks, cases: caseId === undefined ? 0 : 1 };
+}
