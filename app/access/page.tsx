@@ -3,6 +3,7 @@
 import type { ReactNode } from 'react';
 import { Requires } from '../shell/account';
 import { Page, PageHeader } from '../ui';
+import { WebhookPanel } from '../webhooks/webhook-panel';
 import { Tokens } from './tokens';
 import { Users } from './users';
 
@@ -13,6 +14,10 @@ export default function AccessPage(): ReactNode {
       <Requires permission="admin">
         <Users />
         <Tokens />
+        <WebhookPanel
+          path="/decision-webhooks"
+          description="Tell the game of each GM's decision, so that it applies its own penalty"
+        />
       </Requires>
     </Page>
   );

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import type { Subject } from '@/lib/model/replay';
 import { queryOfView } from '@/lib/replay/view';
 import { links } from '../data';
+import { OpenCaseButton } from '../review/open-case';
 import { useCan } from '../shell/account';
 import { Badge, Button, CopyButton, IconButton, LiveBadge, Muted, PageHeader, useTimeFormat } from '../ui';
 import { savePicture } from './save-file';
@@ -48,6 +49,9 @@ export function Header({ replay, onOpen, onSwitch }: HeaderProps): ReactNode {
         <Button small icon={<Scissors />} onClick={() => onOpen('clip')}>
           Clip
         </Button>
+      )}
+      {session?.player && session.role !== 'npc' && (
+        <OpenCaseButton small session={session.id} t={() => replay.player.t} />
       )}
       <IconButton
         small

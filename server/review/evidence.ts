@@ -1,5 +1,7 @@
+import { UserError } from '@/lib/model/errors';
 import type { Moment } from '@/lib/model/moment';
 import type { Core } from '../engine/core';
+import type { ReplayServices } from '../replay/services';
 import type { Cases } from './cases';
 import { cuesOf, type Moments } from './moments';
 import type { Players } from './players';
@@ -10,6 +12,7 @@ export interface EvidenceParts {
   cases: Cases;
   moments: Moments;
   players: Players;
+  clips: ReplayServices['clips'];
 }
 
 /** What the recording shows of a case: for its page, and as a report to hand on. */
@@ -27,12 +30,17 @@ export class Evidence {
     const file = await cases.file(caseId);
     const id = momentId ?? cuesOf(file)[0]?.id;
     const study = id === undefined ? undefined : await moments.study(file, id);
-    return renderReport({
-      file,
-      study,
-      clipFile: undefined,
-      profile: await players.profile(file.player),
-      exportedAt: core.now(),
-    });
+    const clipFile = study?.recording && (await this.clipOf(study.moment));
+    return renderReport({ file, study, clipFile, profile: await players.profile(file.player), exportedAt: core.now() });
+  }
+
+  /** The report plays without this file, so a map whose art is too large for a clip does not stop it. */
+  private async clipOf({ session, start, end, t }: Moment): Promise<Uint8Array | undefined> {
+    try {
+      return await this.parts.clips.create({ session, start, end, t, removeNames: true });
+    } catch (error) {
+      if (error instanceof UserError) return undefined;
+      throw error;
+    }
   }
 }

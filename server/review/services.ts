@@ -22,7 +22,7 @@ export interface ReviewServices {
 
 export async function createReviewServices(
   core: Core,
-  { diagnosis, maps }: MapServices & DiagnosisServices & ReplayServices & AccessServices,
+  { diagnosis, maps, clips }: MapServices & DiagnosisServices & ReplayServices & AccessServices,
 ): Promise<ReviewServices> {
   const docket = new Docket(core);
   new FindingIntake(core, docket, diagnosis).start();
@@ -32,5 +32,5 @@ export async function createReviewServices(
   const moments = new Moments(core, maps);
   const cases = new Cases(core, docket, reportIntake, (file) => moments.keepComparison(file));
   const players = new Players({ core, diagnosis, docket, reportIntake, announcer });
-  return { cases, players, decisionWebhooks, evidence: new Evidence({ core, cases, moments, players }) };
+  return { cases, players, decisionWebhooks, evidence: new Evidence({ core, cases, moments, players, clips }) };
 }

@@ -21,7 +21,7 @@ export interface ReportInput {
   file: CaseFile;
   study: Study | undefined;
   /** The same stretch, for Isotrace's own replay. */
-  clipFile: { bytes: Uint8Array; fileName: string } | undefined;
+  clipFile: Uint8Array | undefined;
   profile: PlayerProfile;
   exportedAt: number;
 }
@@ -46,14 +46,14 @@ function accusationOf({ finding, withdrawal }: Exhibit): Html {
 <p class="muted">${utc(finding.peak)}, on ${quoted(finding.map ?? 'an unknown map')}, server ${quoted(finding.server ?? 'unknown')}</p>`;
 }
 
-function recordingOf({ study, clipFile }: ReportInput): Html {
+function recordingOf({ file, study, clipFile }: ReportInput): Html {
   if (!study?.recording) return html`<p>No recording of this is stored.</p>`;
   const { moment, recording } = study;
-  const address = clipFile && `data:application/octet-stream;base64,${Buffer.from(clipFile.bytes).toString('base64')}`;
+  const address = clipFile && `data:application/octet-stream;base64,${Buffer.from(clipFile).toString('base64')}`;
   return html`${clipFigure(moment, recording)}
 ${moment.reach && html`<p>${moment.reach.summary}</p>`}
 ${moment.chart && chartFigure(moment.chart, moment)}
-${clipFile && html`<p class="muted"><a download="${clipFile.fileName}" href="${address}">Save this clip</a> to open it with <code>isotrace import</code>. Its names are removed.</p>`}
+${clipFile && html`<p class="muted"><a download="isotrace-case-${file.id}.isoclip" href="${address}">Save this clip</a> to open it with <code>isotrace import</code>. Its names are removed.</p>`}
 <script>${new Html(CLIP_SCRIPT)}</script>`;
 }
 

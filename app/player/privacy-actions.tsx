@@ -1,0 +1,39 @@
+import { Download, Eraser } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { FormDialog } from '../access/form-dialog';
+import { api, apiUrl } from '../data';
+import { Button, Field, Input, LinkButton } from '../ui';
+
+export function PrivacyActions({ player }: { player: string }): ReactNode {
+  const [isErasing, setIsErasing] = useState(false);
+  const path = `/players/${encodeURIComponent(player)}`;
+  async function erase({ confirmation }: Record<string, string>): Promise<void> {
+    if (confirmation.trim() !== player.trim()) throw new Error("that is not this player's id");
+    await api.delete(path);
+  }
+  return (
+    <>
+      <LinkButton href={apiUrl(`${path}/export`)} download icon={<Download />}>
+        Export their data
+      </LinkButton>
+      <Button icon={<Eraser />} onClick={() => setIsErasing(true)}>
+        Erase
+      </Button>
+      {isErasing && (
+        <FormDialog
+          title="Erase this player?"
+          description="Their recordings, findings, reports and case are deleted for good. The audit log keeps what was decided, but not about whom."
+          verb="Erase"
+          isDangerous
+          act={erase}
+          stalePaths={['/players', '/cases', '/findings', '/sessions']}
+          onClose={() => setIsErasing(false)}
+        >
+          <Field label={`Type ${player} to confirm`}>
+            <Input name="confirmation" autoComplete="off" required />
+          </Field>
+        </FormDialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import { Gavel } from 'lucide-react';
+import { useRouter } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import { type Case, MAX_NOTE_LENGTH } from '@/lib/model/case';
+import { FormDialog } from '../access/form-dialog';
+import { api, links } from '../data';
+import { useCan } from '../shell/account';
+import { Button, Field, Input } from '../ui';
+
+interface OpenCaseProps {
+  /** One of these two says whom it is about. */
+  session?: string;
+  player?: string;
+  /** The moment in question. A function is asked when the button is pressed, so a playhead need not be state. */
+  t?: number | (() => number);
+  small?: boolean;
+}
+
+/** Shows nothing to those who may not review. */
+export function OpenCaseButton({ session, player, t, small }: OpenCaseProps): ReactNode {
+  const [moment, setMoment] = useState<{ t: number | undefined }>();
+  const router = useRouter();
+  if (!useCan()('review')) return null;
+  async function open({ note }: Record<string, string>): Promise<void> {
+    const { id } = await api.post<Case>('/cases', { session, player, t: moment?.t, note });
+    router.push(links.case(id));
+  }
+  return (
+    <>
+      <Button small={small} icon={<Gavel />} onClick={() => setMoment({ t: typeof t === 'function' ? t() : t })}>
+        Open a case
+      </Button>
+      {moment && (
+        <FormDialog
+          title="Open a case"
+          description="It goes into the review queue. If this player has a case already, this is added to it."
+          verb="Open the case"
+          act={open}
+          stalePaths={['/cases']}
+          onClose={() => setMoment(undefined)}
+        >
+          <Field label="What did you see?">
+            <Input name="note" autoComplete="off" maxLength={MAX_NOTE_LENGTH} />
+          </Field>
+        </FormDialog>
+      )}
+    </>
+  );
+}
