@@ -6,7 +6,7 @@ import { attachGestures } from './gestures';
 import type { MapFrame, MapLayer } from './layer';
 import { Scenery } from './scenery';
 import { Theme, watchTheme } from './theme';
-import { type Camera, cameraFitting, cornersOfBox, MAX_TILE_PX, MIN_TILE_PX, Viewport } from './viewport';
+import { type Camera, cameraFitting, cornersOfBox, cornersOfMap, MAX_TILE_PX, MIN_TILE_PX, Viewport } from './viewport';
 
 /** A place under the pointer. `col, row` has fractions, and `x, y` is on the canvas. */
 export interface MapPointer extends GridPoint {
@@ -181,22 +181,24 @@ export class MapView {
     this.theme ??= new Theme(canvas);
     const { theme, viewport } = this;
     const geometry = scenery.geometryAt(t);
-    const frame = { context, viewport, pixelRatio, t, scenery, geometry, theme, drawAgain: () => this.invalidate() };
+    const drawAgain = (): void => this.invalidate();
+    const frame = { context, viewport, pixelRatio, t, scenery, geometry, theme, drawAgain, isRough: false };
     for (const layer of this.layers) {
       context.save();
       layer.draw(frame);
       context.restore();
     }
+    if (canvas.ariaBusy !== `${frame.isRough}`) canvas.ariaBusy = `${frame.isRough}`;
     this.emit('draw', frame);
     this.announceCamera();
   }
 
   private applyFit(): void {
     if (!this.fitting || this.size.width === 0) return;
-    const { box = this.scenery.geometryAt(this.t).bounds, paddingPx = 24, maxTilePx = 96 } = this.fitting;
-    if (!box) return;
+    const { box, paddingPx = 24, maxTilePx = 96 } = this.fitting;
+    const corners = box ? cornersOfBox(padBox(box, 0.5)) : cornersOfMap(this.scenery.geometryAt(this.t));
+    if (!corners) return;
     const [width, height] = [this.size.width - 2 * paddingPx, this.size.height - 2 * paddingPx];
-    const corners = cornersOfBox(padBox(box, 0.5));
     const camera = cameraFitting(corners, this.scenery.projectionAt(this.t), width, height, maxTilePx);
     if (Number.isFinite(camera.col + camera.row + camera.tilePx)) this.camera = camera;
   }

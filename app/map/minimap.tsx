@@ -31,7 +31,7 @@ export function Minimap({ view, box, layers, className = '' }: MinimapProps): Re
     const mirror = (): void => {
       small.setContent(view.scenery, all);
       small.setTime(view.t);
-      small.fit(view.scenery.geometryAt(view.t).bounds ?? box, { paddingPx: 6 });
+      small.fit(view.scenery.geometryAt(view.t).bounds ? undefined : box, { paddingPx: 6 });
     };
     mirror();
     return view.on('draw', mirror);

@@ -1,6 +1,8 @@
-import { useQuery } from '@tanstack/react-query';
+import { type UseQueryResult, useQueries, useQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
 import type { MapScene, SceneQuery } from '@/lib/model/map';
+import { api } from '../data/api';
+import { loadMapArt, type MapArt } from './map-art';
 import { Scenery } from './scenery';
 
 export interface SceneryState {
@@ -13,22 +15,40 @@ export interface SceneryState {
 export type SceneryQuery = Omit<SceneQuery, 'map'> & { map: string | null | undefined; live?: boolean };
 
 const LIVE_REFRESH_MS = 5000;
+const ART_KEPT_MS = 60_000;
+/** Each is large, and a stretch of time seldom spans more imports than this. The latest are loaded. */
+const MAX_VERSIONS = 4;
+
+function combineArt(results: UseQueryResult<MapArt>[]): { arts: MapArt[] } & Omit<SceneryState, 'scenery'> {
+  return {
+    arts: results.flatMap(({ data }) => data ?? []),
+    isLoading: results.some(({ isLoading }) => isLoading),
+    error: results.find(({ error }) => error)?.error ?? null,
+  };
+}
 
 /** Loads a map for a stretch of time. With `live`, new objects keep arriving. */
 export function useScenery({ map, server, instance, start, end, live }: SceneryQuery): SceneryState {
+  const path = `/maps/${encodeURIComponent(map ?? '')}/scene`;
+  const query = { server, instance, start, end };
   const { data, isLoading, error } = useQuery<MapScene>({
-    queryKey: ['maps', 'scene', map, server, instance, start, end],
+    queryKey: [path, query],
+    queryFn: ({ signal }) => api.get(path, query, signal),
     enabled: Boolean(map),
     refetchInterval: live ? LIVE_REFRESH_MS : false,
     placeholderData: (previous) => (previous?.periods[0].geometry.map === map ? previous : undefined),
-    async queryFn({ signal }): Promise<MapScene> {
-      const given = Object.entries({ server, instance, start, end }).map(([name, value]) => [name, `${value ?? ''}`]);
-      const path = `/api/v1/maps/${encodeURIComponent(map ?? '')}/scene?${new URLSearchParams(given)}`;
-      const response = await fetch(path, { signal });
-      if (!response.ok) throw new Error((await response.json()).error);
-      return response.json();
-    },
   });
-  const scenery = useMemo(() => (data ? new Scenery(data) : Scenery.undeclared(map ?? '')), [data, map]);
-  return { scenery, isLoading, error };
+  const versions = [...new Set(data?.periods.flatMap(({ geometry }) => geometry.version ?? []))].slice(-MAX_VERSIONS);
+  const art = useQueries({
+    queries: versions.map((version) => ({
+      queryKey: ['map art', version],
+      queryFn: () => loadMapArt(version),
+      staleTime: 'static' as const,
+      gcTime: ART_KEPT_MS,
+    })),
+    combine: combineArt,
+  });
+  const { arts } = art;
+  const scenery = useMemo(() => (data ? new Scenery(data, arts) : Scenery.undeclared(map ?? '')), [data, arts, map]);
+  return { scenery, isLoading: isLoading || art.isLoading, error: error ?? art.error };
 }

@@ -1,6 +1,7 @@
-import { emptyBox, extendBox, type GridBox } from '@/lib/geometry/box';
+import { emptyBox, extendBox, type GridBox, padBox } from '@/lib/geometry/box';
 import { type Projection, project, unproject } from '@/lib/geometry/projection';
 import type { GridPoint } from '@/lib/geometry/transforms';
+import type { MapGeometry } from '@/lib/model/map';
 
 /** The point at the middle of the canvas, and the width of a tile there in CSS pixels. */
 export interface Camera extends GridPoint {
@@ -17,6 +18,17 @@ export function cornersOfBox({ minCol, minRow, maxCol, maxRow }: GridBox): GridP
     { col: maxCol, row: maxRow },
     { col: minCol, row: maxRow },
   ];
+}
+
+/** Round all that is in play; `undefined` for a map without an edge. */
+export function cornersOfMap(geometry: MapGeometry): GridPoint[] | undefined {
+  const { bounds, playArea } = geometry;
+  if (!bounds) return undefined;
+  const points = cornersOfBox(padBox(bounds, 0.5)).map((corner) => project(corner, geometry));
+  const { minX = -Infinity, minY = -Infinity, maxX = Infinity, maxY = Infinity } = playArea ?? {};
+  return points.map(({ x, y }) =>
+    unproject({ x: Math.max(minX, Math.min(maxX, x)), y: Math.max(minY, Math.min(maxY, y)) }, geometry),
+  );
 }
 
 /** Where the grid falls on a canvas, in CSS pixels. */
