@@ -18,9 +18,15 @@ export async function loadMapArt(version: string): Promise<MapArt> {
   const document: MapDocument = await (await fetchFile(version)).json();
   const { terrain, catalogue } = document;
   const loadImages = (images: MapImage[] = []): Promise<(ImageBitmap | undefined)[]> =>
-    Promise.all(images.map(async (image) => (image.file ? decodeImage(await (await fetchFile(image.file)).blob(), image) : undefined)));
+    Promise.all(
+      images.map(async (image) =>
+        image.file ? decodeImage(await (await fetchFile(image.file)).blob(), image) : undefined,
+      ),
+    );
   const loadGrid = async (hash: string | undefined): Promise<Cells | undefined> =>
-    terrain && hash ? cellsOfBytes(new Uint8Array(await (await fetchFile(hash)).arrayBuffer()), terrain.bounds) : undefined;
+    terrain && hash
+      ? cellsOfBytes(new Uint8Array(await (await fetchFile(hash)).arrayBuffer()), terrain.bounds)
+      : undefined;
   const layers = terrain?.layers.filter((layer) => layer.type === 'tiles') ?? [];
   const [grids, surfaceCells, terrainImages, objectImages] = await Promise.all([
     Promise.all(layers.map(async (layer) => [layer, await loadGrid(layer.grid)] as [TileLayer, Cells])),

@@ -20,9 +20,9 @@ interface OverlayProps {
 export function MapControls({ view, className, onFit }: OverlayProps & { onFit?(): void }): ReactNode {
   return (
     <div className={classNames(styles.controls, className)}>
-      <IconButton label="Zoom in" icon={Plus} onClick={() => view.zoomBy(ZOOM_STEP)} />
-      <IconButton label="Zoom out" icon={Minus} onClick={() => view.zoomBy(1 / ZOOM_STEP)} />
-      <IconButton label="Show all" icon={Maximize} onClick={onFit ?? (() => view.fit())} />
+      <IconButton label="Zoom in" icon={<Plus />} onClick={() => view.zoomBy(ZOOM_STEP)} />
+      <IconButton label="Zoom out" icon={<Minus />} onClick={() => view.zoomBy(1 / ZOOM_STEP)} />
+      <IconButton label="Show all" icon={<Maximize />} onClick={onFit ?? (() => view.fit())} />
     </div>
   );
 }

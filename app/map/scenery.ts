@@ -17,7 +17,8 @@ export class Scenery {
     readonly scene: MapScene,
     private readonly arts: readonly MapArt[] = [],
   ) {
-    const get = (version: string): MapArt['imported'] | undefined => arts.find((art) => art.version === version)?.imported;
+    const get = (version: string): MapArt['imported'] | undefined =>
+      arts.find((art) => art.version === version)?.imported;
     this.ground = new Ground(scene.periods, ObjectHistory.ofSpans(scene.objects), { hasWalls: arts.length > 0, get });
   }
 

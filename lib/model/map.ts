@@ -63,6 +63,8 @@ export type SceneQuery = MapScope & Partial<TimeRange>;
 export interface MapScene {
   periods: MapPeriod[];
   objects: ObjectSpan[];
+  /** The servers that have objects of their own. */
+  servers?: string[];
 }
 
 /** What one import holds. */

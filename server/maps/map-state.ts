@@ -76,6 +76,10 @@ export class MapState {
     return state;
   }
 
+  get serversWithObjects(): string[] {
+    return [...this.servers].filter((server) => typeof server === 'string').sort();
+  }
+
   add(event: ObjectEvent): void {
     this.events.push(event);
     this.servers.add(event.server);

@@ -55,19 +55,20 @@ export class Maps {
 
   /** For the engine's own thread. Ask again for each piece of work: a late event or an import makes a new one. */
   async ground(scope: MapScope): Promise<Ground> {
-    const { map } = scope;
-    const state = await cached(this.states, map, async () =>
-      MapState.load(this.core.store, map, await this.periods(map)),
-    );
-    return state.ground(scope);
+    return (await this.stateOf(scope.map)).ground(scope);
   }
 
   async scene(query: SceneQuery): Promise<MapScene> {
     const { start = ALL_TIME.start, end = ALL_TIME.end } = query;
-    const { periods, history } = await this.ground(query);
+    const state = await this.stateOf(query.map);
+    const { periods, history } = state.ground(query);
     const isWithin = ({ since }: MapPeriod, at: number): boolean =>
       (at === 0 || since <= end) && (periods[at + 1]?.since ?? Infinity) > Math.min(start, end);
-    return { periods: periods.filter(isWithin), objects: history.spansWithin(start, end) };
+    return {
+      periods: periods.filter(isWithin),
+      objects: history.spansWithin(start, end),
+      servers: state.serversWithObjects,
+    };
   }
 
   async list({ cursor = '', limit = DEFAULT_PAGE_SIZE }: PageQuery = {}): Promise<Page<MapSummary>> {
@@ -84,6 +85,10 @@ export class Maps {
   forget(map: string): void {
     this.periodsByMap.delete(map);
     this.states.delete(map);
+  }
+
+  private stateOf(map: string): Promise<MapState> {
+    return cached(this.states, map, async () => MapState.load(this.core.store, map, await this.periods(map)));
   }
 
   private async note(map: string, events: GameEvent[]): Promise<void> {

@@ -36,7 +36,10 @@ export function drawGridLines(frame: MapFrame, color: string, opacity: number): 
     context.stroke();
   }
   for (const step of [finest, finest * 10]) {
-    context.globalAlpha = Math.min(1, opacity * frame.pixelRatio * Math.min(1, (step * tilePx - FADED_SPACING_PX) / 32));
+    context.globalAlpha = Math.min(
+      1,
+      opacity * frame.pixelRatio * Math.min(1, (step * tilePx - FADED_SPACING_PX) / 32),
+    );
     for (const col of edgesWithin(box.minCol, box.maxCol, step)) line(col, box.minRow, col, box.maxRow);
     for (const row of edgesWithin(box.minRow, box.maxRow, step)) line(box.minCol, row, box.maxCol, row);
   }

@@ -33,7 +33,10 @@ function drawFloor(frame: MapFrame, hasLines: boolean): void {
 function drawPlayArea({ context, viewport, geometry, theme }: MapFrame): void {
   if (!geometry.playArea) return;
   const { minX, minY, maxX, maxY } = geometry.playArea;
-  const [[left, top], [right, bottom]] = [{ x: minX, y: minY }, { x: maxX, y: maxY }]
+  const [[left, top], [right, bottom]] = [
+    { x: minX, y: minY },
+    { x: maxX, y: maxY },
+  ]
     .map((corner) => unproject(corner, geometry))
     .map(({ col, row }) => [viewport.x(col, row), viewport.y(col, row)]);
   context.globalCompositeOperation = 'source-atop';

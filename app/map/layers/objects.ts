@@ -38,10 +38,13 @@ export function objectsLayer(actorsOf: (frame: MapFrame) => readonly Actor[] = (
         drawPieces(frame, view, live, tall, standing);
         return;
       }
-      if (town.count > 0) cacheOf(frame).draw(frame, town, `${geometry.map} ${geometry.version} ${town.art.projection.tileWidth}`);
+      if (town.count > 0)
+        cacheOf(frame).draw(frame, town, `${geometry.map} ${geometry.version} ${town.art.projection.tileWidth}`);
       const cutOuts = [...objectsHiding(frame, standing, view), ...tallTilesOver(terrain, standing, view)];
       if (isNear && cutOuts.length <= MAX_CUT_OUTS) drawPieces(frame, view, [], cutOuts, standing);
-      else for (const actor of actors) actor.draw(frame, viewport.x(actor.col, actor.row), viewport.y(actor.col, actor.row));
+      else
+        for (const actor of actors)
+          actor.draw(frame, viewport.x(actor.col, actor.row), viewport.y(actor.col, actor.row));
     },
   };
 }
@@ -68,7 +71,8 @@ function pieceOfActor(actor: Actor, frame: MapFrame): Piece {
 function objectsHiding({ scenery, t }: MapFrame, actors: Piece[], view: WorldBox): Piece[] {
   if (actors.length === 0) return [];
   const occupancy = new Occupancy(view, actors);
-  const near = scenery.townAt(t).piecesOver(unionOf(actors.map(({ box }) => box)), new Validity(t), 4 * MAX_CUT_OUTS) ?? [];
+  const near =
+    scenery.townAt(t).piecesOver(unionOf(actors.map(({ box }) => box)), new Validity(t), 4 * MAX_CUT_OUTS) ?? [];
   return near.filter(({ box }) => occupancy.touches(box.minX, box.minY, box.maxX, box.maxY)).map(asCutOut);
 }
 
@@ -78,7 +82,8 @@ function drawPieces(frame: MapFrame, view: WorldBox, objects: Piece[], cutOuts: 
   const target = cutOuts.length > 0 ? clearSheet(context) : context;
   const scale = viewport.scale * pixelRatio;
   enterPlane(target, view, scale);
-  for (const piece of depthOrder([...objects, ...cutOuts, ...actors], viewport.projection.shape)) piece.draw(target, scale, t);
+  for (const piece of depthOrder([...objects, ...cutOuts, ...actors], viewport.projection.shape))
+    piece.draw(target, scale, t);
   if (target === context) return;
   context.resetTransform();
   context.drawImage(target.canvas, 0, 0);

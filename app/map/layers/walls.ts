@@ -1,4 +1,5 @@
 import { padBox } from '@/lib/geometry/box';
+import { project } from '@/lib/geometry/projection';
 import { boxOfFootprint } from '@/lib/map/footprint-index';
 import type { MapLayer } from '../layer';
 import { packColor, paintCells } from '../render/paint-cells';
@@ -7,7 +8,6 @@ import { cachePerCanvas, type Painter } from '../render/raster-cache';
 import type { Town } from '../render/town';
 import type { Scenery } from '../scenery';
 import { cornersOfBox } from '../viewport';
-import { project } from '@/lib/geometry/projection';
 
 /** Red, green and blue. They lie over art, so they are the same in both themes. */
 export const WALL_COLORS = { blocked: [226, 48, 48], slow: [255, 176, 0], fast: [40, 170, 255] } as const;

@@ -36,12 +36,16 @@ export class ObjectArt {
   /** How far any object up to a level may stick out from its footprint. */
   reach(level: number): WorldBox {
     let [side, up] = [this.projection.tileWidth / 8, blockHeight(level, this.projection)];
-    const sizeOf = (image?: number): { width: number; height: number } => this.sprite(image)?.bitmap ?? { width: 0, height: 0 };
+    const sizeOf = (image?: number): { width: number; height: number } =>
+      this.sprite(image)?.bitmap ?? { width: 0, height: 0 };
     for (const look of [...this.looks.values()].flat()) {
       const { still, animation, stack, bias } = look ?? {};
       const [picture, strip, base] = [sizeOf(still), sizeOf(animation?.image), sizeOf(stack?.base)];
-      const stacked = base.height + sizeOf(stack?.top).height + Math.min(level, MAX_DRAWN_LEVEL) * sizeOf(stack?.middle).height;
-      const shift = Math.max(...[bias, animation?.bias].flatMap((each) => [Math.abs(each?.x ?? 0), Math.abs(each?.y ?? 0)]));
+      const stacked =
+        base.height + sizeOf(stack?.top).height + Math.min(level, MAX_DRAWN_LEVEL) * sizeOf(stack?.middle).height;
+      const shift = Math.max(
+        ...[bias, animation?.bias].flatMap((each) => [Math.abs(each?.x ?? 0), Math.abs(each?.y ?? 0)]),
+      );
       side = Math.max(side, picture.width, base.width, strip.width / (animation?.frames ?? 1), shift);
       up = Math.max(up, picture.height, strip.height, stacked, shift);
     }
@@ -62,8 +66,12 @@ export class ObjectArt {
       const edges = fence !== undefined && object.cols + object.rows <= MAX_FENCE_TILES ? fencePieces(object) : [];
       const look = this.looks.get(kind)?.[direction];
       pieces = [
-        ...edges.map((edge) => this.pieceOf(edge, this.looks.get(`${fence}_${edge.piece}`)?.[0], 'left') ?? railOf(edge, this.projection)),
-        this.pieceOf(object, look && bias ? { ...look, bias } : look, this.catalogue?.pin, level) ?? blockOf(object, this.projection),
+        ...edges.map(
+          (edge) =>
+            this.pieceOf(edge, this.looks.get(`${fence}_${edge.piece}`)?.[0], 'left') ?? railOf(edge, this.projection),
+        ),
+        this.pieceOf(object, look && bias ? { ...look, bias } : look, this.catalogue?.pin, level) ??
+          blockOf(object, this.projection),
       ];
       this.pieces.set(object, pieces);
     }
@@ -85,7 +93,8 @@ export class ObjectArt {
     };
     const { stack, animation } = look;
     const [still, base, strip] = [look.still, stack?.base, animation?.image].map((image) => this.sprite(image));
-    if (stack && base && (level !== undefined || !still)) add([this.stackOf(stack, level ?? 0)], look.bias, 0, base.bitmap);
+    if (stack && base && (level !== undefined || !still))
+      add([this.stackOf(stack, level ?? 0)], look.bias, 0, base.bitmap);
     else if (still) add([still], look.bias);
     if (animation && strip) add(this.framesOf(animation, strip), animation.bias ?? look.bias, animation.frameMs);
     if (pictures.length === 0) return undefined;
@@ -120,7 +129,10 @@ export class ObjectArt {
     let sprite = this.stacks.get(key);
     if (!sprite) {
       const bitmaps = [base, ...Array(storeys).fill(middle), top].flatMap((image) => this.sprite(image)?.bitmap ?? []);
-      const tops = stackTops(bitmaps.map(({ height }) => height), overlap);
+      const tops = stackTops(
+        bitmaps.map(({ height }) => height),
+        overlap,
+      );
       const rise = Math.min(MAX_STACK_PX - bitmaps[0].height, Math.ceil(-Math.min(...tops)));
       sprite = new Sprite(
         paintBitmap(Math.max(...bitmaps.map(({ width }) => width)), rise + bitmaps[0].height, (surface) => {

@@ -61,8 +61,13 @@ function squaresOver(box: WorldBox, level: number, extent: WorldBox, ring = 0): 
   const side = RASTER_PX / 2 ** level;
   const [left, top] = [Math.floor(box.minX / side) - ring, Math.floor(box.minY / side) - ring];
   const [cols, rows] = [Math.floor(box.maxX / side) + ring - left + 1, Math.floor(box.maxY / side) + ring - top + 1];
-  const distance = ({ across, down }: Square): number => Math.hypot(across + 0.5 - left - cols / 2, down + 0.5 - top - rows / 2);
-  return Array.from({ length: cols * rows }, (_, at) => ({ level, across: left + (at % cols), down: top + Math.floor(at / cols) }))
+  const distance = ({ across, down }: Square): number =>
+    Math.hypot(across + 0.5 - left - cols / 2, down + 0.5 - top - rows / 2);
+  return Array.from({ length: cols * rows }, (_, at) => ({
+    level,
+    across: left + (at % cols),
+    down: top + Math.floor(at / cols),
+  }))
     .filter((square) => worldBoxesOverlap(boxOf(square), extent))
     .sort((one, other) => distance(one) - distance(other));
 }
@@ -163,7 +168,11 @@ export class RasterCache {
       return;
     }
     const { level, across, down } = square;
-    const children = [0, 1, 2, 3].map((at) => ({ level: level + 1, across: 2 * across + (at & 1), down: 2 * down + (at >> 1) }));
+    const children = [0, 1, 2, 3].map((at) => ({
+      level: level + 1,
+      across: 2 * across + (at & 1),
+      down: 2 * down + (at >> 1),
+    }));
     for (const child of children) {
       const source = this.rasters.has(keyOf(child)) ? child : this.ancestorOf(square);
       if (source) this.copy(frame, source, child, view);

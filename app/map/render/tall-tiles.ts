@@ -12,7 +12,8 @@ function layersWithTallTiles(terrain: Terrain): TerrainLayer[] {
   let layers = tallLayers.get(terrain);
   if (!layers) {
     const isTall = [false, ...terrain.tiles.summaries.map((summary) => summary.isTall)];
-    const hasTall = (layer: TileLayer): boolean => !layer.isFlat && Boolean(terrain.cells.get(layer)?.some((value) => isTall[value]));
+    const hasTall = (layer: TileLayer): boolean =>
+      !layer.isFlat && Boolean(terrain.cells.get(layer)?.some((value) => isTall[value]));
     const all = isTall.includes(true) ? terrain.document.layers : [];
     layers = all.filter((layer) => layer.type === 'shapes' || (layer.type === 'tiles' && hasTall(layer)));
     tallLayers.set(terrain, layers);
@@ -40,7 +41,8 @@ export function tallTilesOver(terrain: Terrain | undefined, pieces: readonly Pie
       for (const each of layer.tiles) {
         const placed = { ...each, pivotX: each.pivotX + layer.x, pivotY: each.pivotY + layer.y };
         const box = boxOfPlaced(placed);
-        if (!tiles.summaries[placed.tile]?.isTall || !occupancy.touches(box.minX, box.minY, box.maxX, box.maxY)) continue;
+        if (!tiles.summaries[placed.tile]?.isTall || !occupancy.touches(box.minX, box.minY, box.maxX, box.maxY))
+          continue;
         const foot = { x: (box.minX + box.maxX) / 2, y: box.maxY - document.projection.tileHeight / 2 };
         const draw: Piece['draw'] = (context, scale) => drawPlaced(context, placed, tiles.sprite(placed.tile), scale);
         found.push({ ...tileFromGrid(unproject(foot, document.projection)), cols: 1, rows: 1, box, draw });
@@ -54,7 +56,8 @@ export function tallTilesOver(terrain: Terrain | undefined, pieces: readonly Pie
       const { width, height } = art;
       const [x, y] = [centreX + layer.x + art.x, centreY + layer.y + art.y];
       if (!occupancy.touches(x, y, x + width, y + height)) return;
-      const draw: Piece['draw'] = (context, scale) => context.drawImage(tiles.sprite(tile).at(width * scale), x, y, width, height);
+      const draw: Piece['draw'] = (context, scale) =>
+        context.drawImage(tiles.sprite(tile).at(width * scale), x, y, width, height);
       found.push({ col, row, cols: 1, rows: 1, box: boxOfPixels({ x, y, width, height }), draw });
     };
     for (const run of terrain.runsOver(withinReach(shifted(area, -layer.x, -layer.y), tiles.reach))) {

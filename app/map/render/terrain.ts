@@ -98,7 +98,13 @@ export class Terrain implements Painter {
       if (isSquare) {
         const [from, to] = [Math.max(Math.ceil(left), bounds.minCol), Math.min(Math.floor(right), bounds.maxCol)];
         const row = order?.upwards ? first + last - line : line;
-        yield { col: order?.leftwards ? to : from, row, colStep: order?.leftwards ? -1 : 1, rowStep: 0, count: to - from + 1 };
+        yield {
+          col: order?.leftwards ? to : from,
+          row,
+          colStep: order?.leftwards ? -1 : 1,
+          rowStep: 0,
+          count: to - from + 1,
+        };
       } else {
         const col = Math.max(Math.ceil((line + left) / 2), bounds.minCol, line - bounds.maxRow);
         const end = Math.min(Math.floor((line + right) / 2), bounds.maxCol, line - bounds.minRow);
@@ -108,7 +114,11 @@ export class Terrain implements Painter {
   }
 
   /** Calls `visit` for each filled cell of a run, with its place in `tiles` and its centre. */
-  visitRun(cells: Cells, run: TileRun, visit: (tile: number, x: number, y: number, col: number, row: number) => void): void {
+  visitRun(
+    cells: Cells,
+    run: TileRun,
+    visit: (tile: number, x: number, y: number, col: number, row: number) => void,
+  ): void {
     const { bounds, projection } = this.document;
     const { tileWidth, tileHeight, shape } = projection;
     const cols = colsOf(bounds);
@@ -120,7 +130,11 @@ export class Terrain implements Painter {
     }
   }
 
-  private *paintTiles({ surface, box, scale, validity }: RasterJob, layer: TileLayer, isFloor: boolean): Generator<void> {
+  private *paintTiles(
+    { surface, box, scale, validity }: RasterJob,
+    layer: TileLayer,
+    isFloor: boolean,
+  ): Generator<void> {
     const { tiles } = this;
     const cells = this.cells.get(layer) as Cells;
     const local = shifted(box, -layer.x, -layer.y);
@@ -184,7 +198,8 @@ export class Terrain implements Painter {
   }
 
   private boxOfImage(layer: ImageLayer): WorldBox {
-    const { width, height } = this.pictures.get(layer)?.bitmap ?? this.document.images[layer.image] ?? { width: 0, height: 0 };
+    const { width, height } = this.pictures.get(layer)?.bitmap ??
+      this.document.images[layer.image] ?? { width: 0, height: 0 };
     const box = boxOfPixels({ x: layer.x, y: layer.y, width, height });
     return {
       ...box,
@@ -198,7 +213,12 @@ export class Terrain implements Painter {
     const sprite = this.pictures.get(layer);
     if (!sprite) {
       const { width = 0, height = 0 } = this.document.images[layer.image] ?? {};
-      const points: [number, number][] = [[0, 0], [width, 0], [width, height], [0, height]];
+      const points: [number, number][] = [
+        [0, 0],
+        [width, 0],
+        [width, height],
+        [0, height],
+      ];
       drawShape(surface, { kind: 'polygon', name: '', points }, '#ff00ff', scale);
       return;
     }
@@ -209,10 +229,18 @@ export class Terrain implements Painter {
       const length = Math.min(MAX_REPEATS, Math.ceil(max / side) - first);
       return repeats ? Array.from({ length }, (_, at) => (first + at) * side) : [0];
     };
-    const [xs, ys] = [starts(local.minX, local.maxX, width, layer.repeatX), starts(local.minY, local.maxY, height, layer.repeatY)];
+    const [xs, ys] = [
+      starts(local.minX, local.maxX, width, layer.repeatX),
+      starts(local.minY, local.maxY, height, layer.repeatY),
+    ];
     if (xs.length * ys.length > MAX_REPEATS) {
       surface.fillStyle = sprite.color;
-      surface.fillRect(xs[0], ys[0], layer.repeatX ? local.maxX - xs[0] : width, layer.repeatY ? local.maxY - ys[0] : height);
+      surface.fillRect(
+        xs[0],
+        ys[0],
+        layer.repeatX ? local.maxX - xs[0] : width,
+        layer.repeatY ? local.maxY - ys[0] : height,
+      );
       return;
     }
     for (const y of ys) {
@@ -237,4 +265,3 @@ export class Terrain implements Painter {
     }
   }
 }
-

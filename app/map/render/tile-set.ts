@@ -66,8 +66,12 @@ export class TileSet {
       const { cut, flips = 0 } = art;
       const sides = cut && this.imageOf(art) ? [cut.width, cut.height] : undefined;
       const plain = [PLAIN_TILE_PX, (PLAIN_TILE_PX * art.height) / art.width];
-      const [width, height] = ((flips & 1 ? sides?.reverse() : sides) ?? plain).map((side) => Math.min(side, MAX_SPRITE_PX));
-      const bitmap = paintBitmap(width, height, (surface) => this.paint(surface, tile, surface.canvas.width, surface.canvas.height));
+      const [width, height] = ((flips & 1 ? sides?.reverse() : sides) ?? plain).map((side) =>
+        Math.min(side, MAX_SPRITE_PX),
+      );
+      const bitmap = paintBitmap(width, height, (surface) =>
+        this.paint(surface, tile, surface.canvas.width, surface.canvas.height),
+      );
       sprites[tile] = new Sprite(tinted(bitmap, tint));
     }
     return sprites[tile];

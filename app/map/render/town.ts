@@ -101,7 +101,12 @@ export class Town implements Painter {
       const color = colors.get(object.kind) ?? this.art.colorOf(object);
       colors.set(object.kind, color);
       surface.fillStyle = color;
-      surface.fillRect((minX + maxX - width) / 2, minY - height / 8, Math.max(width, 0.5 / scale), Math.max(height, 0.5 / scale));
+      surface.fillRect(
+        (minX + maxX - width) / 2,
+        minY - height / 8,
+        Math.max(width, 0.5 / scale),
+        Math.max(height, 0.5 / scale),
+      );
       if (++count % DOTS_A_STEP === 0) yield;
     }
     return count > 0;

@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import type { MapSummary } from '@/lib/model/map';
 import { PINS } from '@/lib/model/map-document';
 import { ANCHORS } from '@/lib/model/map-import-options';
+import { addTableOptions } from '../../import/flags';
 import type { SettingFlags } from '../../settings';
 import { formatTable, writeResults } from '../output';
 import { withEngine } from '../with-engine';
@@ -23,7 +24,7 @@ async function listMaps(flags: SettingFlags & { json?: boolean }): Promise<void>
 
 export function addMapCommand(program: Command): void {
   const map = program.command('map').description("import and list the game's maps");
-  map
+  const importing = map
     .command('import')
     .description("import a map's terrain, its objects or both")
     .argument('<file>', 'a Tiled map, terrain grid, background image or table of objects; or a folder or zip of them')
@@ -49,5 +50,6 @@ export function addMapCommand(program: Command): void {
     .option('--replace', 'delete the earlier imports, so that this one applies to old sessions too')
     .option('--json', 'print the result as JSON')
     .action(async (file, flags) => (await import('../../maps/import-command')).runMapImport(file, flags));
+  addTableOptions(importing);
   map.command('list').description('list the maps').option('--json', 'print one JSON array').action(listMaps);
 }

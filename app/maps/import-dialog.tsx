@@ -1,0 +1,222 @@
+import { FolderOpen } from 'lucide-react';
+import { type ReactNode, useId, useRef, useState } from 'react';
+import { MAX_IMPORT_BYTES } from '@/lib/map/limits';
+import type { MapImportResult } from '@/lib/model/map';
+import { PINS } from '@/lib/model/map-document';
+import { ANCHORS } from '@/lib/model/map-import-options';
+import { apiFetch, useAction } from '../data';
+import {
+  Button,
+  Checkbox,
+  Dialog,
+  ErrorNotice,
+  Field,
+  FileDrop,
+  formatBytes,
+  Input,
+  Muted,
+  Notice,
+  plural,
+  Row,
+  Select,
+  Stack,
+  Time,
+} from '../ui';
+import { Warnings } from './map-details';
+import styles from './maps.module.css';
+
+interface ImportDialogProps {
+  /** The maps that exist. */
+  ids: string[];
+  onImported(map: string): void;
+  onClose(): void;
+}
+
+type Options = Record<string, string | undefined>;
+
+const TEXT_OPTIONS = [
+  ['tile', 'Tile size', '64x32', 'For a grid or a picture'],
+  ['origin', 'Origin', '512,16', 'A picture’s pixel at tile (0, 0)'],
+  ['size', 'Map size', '100x100', 'For a picture'],
+  ['collisionLayer', 'Collision layer', 'collision', 'The Tiled layer that blocks'],
+  ['playArea', 'Play area', 'minX,minY,maxX,maxY', 'In world units'],
+  ['indexWidth', 'Index width', 'the cols', 'index = width × row + col'],
+  ['sheet', 'Sheet', 'the first', 'Of a workbook'],
+  ['encoding', 'Encoding', 'detected', 'Of a table, such as gbk'],
+] as const;
+const DECIMALS = [
+  { value: '.', label: 'Point' },
+  { value: ',', label: 'Comma' },
+];
+
+function pathOf(file: File): string {
+  return file.webkitRelativePath || file.name;
+}
+
+async function upload(map: string, files: File[], query: Options): Promise<MapImportResult> {
+  const body = new FormData();
+  for (const file of files) body.append('file', file, pathOf(file));
+  return (await apiFetch(`/maps/${encodeURIComponent(map)}/imports`, { method: 'POST', query, body })).json();
+}
+
+export function ImportDialog({ ids, onImported, onClose }: ImportDialogProps): ReactNode {
+  const [files, setFiles] = useState<File[]>([]);
+  const [typedId, setTypedId] = useState<string>();
+  const [options, setOptions] = useState<Options>({});
+  const folderInput = useRef<HTMLInputElement>(null);
+  const listId = useId();
+  const paths = files.map(pathOf);
+  const tiledMaps = paths.filter((path) => /\.tm[xj]$/i.test(path));
+  const entry = tiledMaps.length > 1 ? (options.entry ?? tiledMaps[0]) : undefined;
+  const map = typedId ?? (entry ?? tiledMaps[0] ?? paths[0] ?? '').replace(/^.*\/|\.[^.]*$/g, '');
+  const byteCount = files.reduce((sum, { size }) => sum + size, 0);
+  const isTooLarge = byteCount > MAX_IMPORT_BYTES;
+  const importing = useAction(() => upload(map, files, { ...options, entry }), ['/maps']);
+  const set = (name: string, value: string | undefined): void => setOptions({ ...options, [name]: value || undefined });
+  function add(added: File[]): void {
+    setFiles([...new Map([...files, ...added].map((file) => [pathOf(file), file])).values()]);
+    importing.reset();
+  }
+
+  if (importing.data) return <Imported result={importing.data} onClose={onClose} />;
+  const footer = (
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button
+        variant="primary"
+        disabled={files.length === 0 || map === '' || isTooLarge}
+        busy={importing.isPending}
+        onClick={() => importing.mutate(undefined, { onSuccess: () => onImported(map) })}
+      >
+        Import
+      </Button>
+    </>
+  );
+  return (
+    <Dialog open wide title="Import a map" onClose={onClose} footer={footer}>
+      <Stack>
+        <FileDrop
+          multiple
+          label="Drop files or a zip here, or choose them"
+          hint="A Tiled map with its tilesets and images, a terrain grid with its legend, or one picture. Add a table of objects and their images, or import those alone."
+          onFiles={add}
+        />
+        <Row>
+          <Button small icon={<FolderOpen />} onClick={() => folderInput.current?.click()}>
+            Add a folder
+          </Button>
+          <input
+            ref={folderInput}
+            hidden
+            type="file"
+            {...{ webkitdirectory: '' }}
+            onChange={({ target }) => add([...(target.files ?? [])])}
+          />
+          {files.length > 0 && (
+            <>
+              <span className={styles.chosen}>
+                {plural(files.length, 'file')}, {formatBytes(byteCount)}: <Muted>{paths.slice(0, 12).join(', ')}</Muted>
+              </span>
+              <Button small variant="ghost" onClick={() => setFiles([])}>
+                Clear
+              </Button>
+            </>
+          )}
+        </Row>
+        {isTooLarge && <Notice tone="danger">An upload may hold {formatBytes(MAX_IMPORT_BYTES)}.</Notice>}
+        <div className={styles.pair}>
+          <Field label="Map id" hint="The id that the game’s events give this map.">
+            <Input value={map} list={listId} onChange={({ target }) => setTypedId(target.value)} />
+          </Field>
+          {entry && (
+            <Field label="Which map">
+              <Select value={entry} options={tiledMaps} onChange={(path) => set('entry', path)} />
+            </Field>
+          )}
+        </div>
+        <datalist id={listId}>
+          {ids.map((id) => (
+            <option key={id} value={id} />
+          ))}
+        </datalist>
+        {ids.includes(map) && (
+          <Checkbox
+            label="Replace this map’s earlier imports, so that old sessions get this one too"
+            checked={options.replace !== undefined}
+            onChange={(isOn) => set('replace', isOn ? 'true' : undefined)}
+          />
+        )}
+        <details>
+          <summary>Options</summary>
+          <div className={styles.options}>
+            {TEXT_OPTIONS.map(([name, label, placeholder, hint]) => (
+              <Field key={name} label={label} hint={hint}>
+                <Input
+                  value={options[name] ?? ''}
+                  placeholder={placeholder}
+                  onChange={({ target }) => set(name, target.value)}
+                />
+              </Field>
+            ))}
+            <Field label="Decimal mark" hint="Of a table">
+              <Select
+                value={options.decimal}
+                options={DECIMALS}
+                placeholder="Detected"
+                onChange={(mark) => set('decimal', mark)}
+              />
+            </Field>
+            <Field label="Positions name the vertex" hint="Of an object’s footprint">
+              <Select
+                value={options.anchor}
+                options={ANCHORS}
+                placeholder="None: its first tile"
+                onChange={(vertex) => set('anchor', vertex)}
+              />
+            </Field>
+            <Field label="Biases are measured to" hint="A point of the footprint">
+              <Select value={options.pin ?? 'left'} options={PINS} onChange={(pin) => set('pin', pin)} />
+            </Field>
+          </div>
+        </details>
+        <ErrorNotice error={importing.error} />
+      </Stack>
+    </Dialog>
+  );
+}
+
+function Imported({ result, onClose }: { result: MapImportResult; onClose(): void }): ReactNode {
+  const { contents, warnings, since, isFirst, isUnchanged } = result;
+  const counts = [
+    plural(contents.layers, 'layer'),
+    plural(contents.images, 'image'),
+    plural(contents.objects, 'object'),
+  ];
+  const done = (
+    <Button variant="primary" autoFocus onClick={onClose}>
+      Done
+    </Button>
+  );
+  return (
+    <Dialog open title={isUnchanged ? 'Nothing has changed' : 'Map imported'} onClose={onClose} footer={done}>
+      <Stack>
+        <p>
+          <strong>{result.geometry.map}</strong> has {counts.join(', ')} and{' '}
+          {plural(contents.blockedTiles, 'blocked tile')}.{' '}
+          {isFirst ? (
+            'It applies to every session on that map.'
+          ) : (
+            <>
+              It applies from <Time t={since} />; earlier sessions keep the map as it was.
+            </>
+          )}
+        </p>
+        {warnings.length > 0 && (
+          <Notice tone="warning">
+            <Warnings warnings={warnings} />
+          </Notice>
+        )}
+      </Stack>
+    </Dialog>
+  );
+}

@@ -1,0 +1,60 @@
+'use client';
+
+import { Map as MapIcon, Upload } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { MapSummary } from '@/lib/model/map';
+import type { Page as PageOf } from '@/lib/model/page';
+import { numberOf, useApi, useUrlState } from '../data';
+import { useCan } from '../shell/account';
+import { Button, Empty, LinkButton, Loaded, Page, PageHeader, Panel, Row, Select } from '../ui';
+import { ImportDialog } from './import-dialog';
+import { MapBrowser } from './map-browser';
+
+export default function MapsPage(): ReactNode {
+  const [query, setQuery] = useUrlState();
+  const maps = useApi<PageOf<MapSummary>>('/maps', { limit: 1000 });
+  const [isImporting, setIsImporting] = useState(false);
+  const ids = maps.data?.items.map((summary) => summary.map) ?? [];
+  const map = query.map ?? maps.data?.items.find(({ imports }) => imports > 0)?.map ?? ids[0];
+  const show = (id: string): void => setQuery({ map: id, t: null }, { push: true });
+  const importButton = useCan()('edit') && (
+    <Button variant="primary" icon={<Upload />} onClick={() => setIsImporting(true)}>
+      Import a map
+    </Button>
+  );
+
+  const nothingYet = (
+    <Panel>
+      <Empty
+        title="No maps yet"
+        icon={<MapIcon />}
+        action={
+          <Row>
+            {importButton}
+            <LinkButton href="/lab">Open the coordinate lab</LinkButton>
+          </Row>
+        }
+      >
+        Replays work on a plain grid. Import a Tiled map, a terrain grid or a picture to see the game’s own art, and so
+        that diagnosis knows where the walls are.
+      </Empty>
+    </Panel>
+  );
+  return (
+    <Page fill>
+      <PageHeader title="Maps" actions={map !== undefined && importButton}>
+        {map !== undefined && <Select aria-label="Map" value={map} options={ids} onChange={show} />}
+      </PageHeader>
+      <Loaded query={maps}>
+        {() =>
+          map === undefined ? (
+            nothingYet
+          ) : (
+            <MapBrowser key={map} map={map} t={numberOf(query.t)} server={query.server} />
+          )
+        }
+      </Loaded>
+      {isImporting && <ImportDialog ids={ids} onImported={show} onClose={() => setIsImporting(false)} />}
+    </Page>
+  );
+}
