@@ -85,6 +85,10 @@ export class FaultSet {
     return run?.strikes(now) ? run : undefined;
   }
 
+  hasAnyActedSince(time: number): boolean {
+    return this.truths.some(({ acted }) => (acted.at(-1)?.end ?? -Infinity) >= time);
+  }
+
   /** Notes something that happened to this target, whether it was injected or came about by itself. */
   note(kind: FaultKind, start: number, end: number, plan?: PlannedFault): void {
     let truth = this.truths.find((known) => known.kind === kind && known.injected === plan);

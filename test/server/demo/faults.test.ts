@@ -122,7 +122,7 @@ describe('symptoms', () => {
     ['clock-hack', 1.3],
   ])('%s: the client’s clock and frames run at %f', async (kind, magnitude) => {
     const { of, during } = await withFault(
-      { kind, magnitude },
+      { kind, magnitude, durationMs: 40_000 },
       { clock: 'login' },
       { link: { rttMs: 10, jitterMs: 0 } },
     );
@@ -239,6 +239,13 @@ describe('symptoms', () => {
     const corrections = (await withFault({ kind: 'trap-tile' }, {}, walker)).of('correction');
     expect(corrections.length).toBeGreaterThan(4);
     expect(Math.max(...corrections.map(({ to }) => distance(to, BRIDGE)))).toBeLessThan(2);
+  });
+
+  it('a ping past the 2 s window is put down to the network', async () => {
+    const players = [{ id: 'p', link: { rttMs: 2200 } }];
+    const [truth] = (await record({ players, rules: { effectsPerMinute: 0, report: QUIET } }, 10_000)).game.truth;
+    expect(truth.correctionTimes.length).toBeGreaterThan(0);
+    expect(truth.faults).toMatchObject([{ kind: 'network-stall', injected: undefined }]);
   });
 
   it('a poor link stalls by itself, and the truth says so', async () => {

@@ -13,6 +13,8 @@ import { TimeBudget } from './time-budget';
 
 /** How long past the next claim the server keeps a silent player walking. */
 const MAX_GUESS_MS = 1000;
+/** How long after a fault its late messages may still be arriving. */
+const AFTERMATH_MS = 3000;
 
 /** A player on the server, which is the authority on where they are. */
 export class Avatar implements Body {
@@ -130,7 +132,11 @@ export class Avatar implements Body {
   private refusalOf({ frame }: Command): string | undefined {
     if (!this.checksFrames) return undefined;
     if (this.frames.goesBack(frame)) return 'frame went back';
-    return this.resimulates && this.frames.isTooOld(frame) ? 'frame too old' : undefined;
+    if (!this.resimulates || !this.frames.isTooOld(frame)) return undefined;
+    // With no stall to blame, the link's ordinary delay was too much.
+    const { now } = this.host;
+    if (!this.seat.faults.hasAnyActedSince(now - AFTERMATH_MS)) this.seat.faults.note('network-stall', now, now);
+    return 'frame too old';
   }
 
   /** Runs the previous command for as many frames as the client says it did. */
