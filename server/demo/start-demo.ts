@@ -4,6 +4,7 @@ import { Worker } from 'node:worker_threads';
 import type { Engine } from '../engine/engine';
 import type { Collector } from '../serve';
 import type { DemoWork } from './demo.worker';
+import { importDemoMaps } from './import-maps';
 import { SERVERS } from './show/cast';
 
 export interface DemoOptions {
@@ -15,7 +16,7 @@ export interface DemoOptions {
 
 export interface RunningDemo {
   /** Resolves when the history and the maps are stored. */
-  ready: Promise<void>;
+  ready: Promise<unknown>;
   /** Rejects if the game's thread fails. */
   failed: Promise<never>;
   stop(): Promise<void>;
@@ -63,7 +64,16 @@ export async function startDemo({ url, engine }: Collector, options: DemoOptions
     isPlaying = false;
   });
 
+  const artist = new Worker(new URL('./art.worker.js', import.meta.url));
+  let importing = Promise.resolve();
+  const imported = once(artist, 'message').then(([maps]) => {
+    importing = importDemoMaps(engine, maps);
+    return importing;
+  });
+
   async function stop(): Promise<void> {
+    await artist.terminate();
+    await Promise.allSettled([importing]);
     if (isPlaying) {
       worker.postMessage('stop');
       await once(worker, 'message');
@@ -74,5 +84,5 @@ export async function startDemo({ url, engine }: Collector, options: DemoOptions
       await engine.access.revokeToken(tokenName);
     }
   }
-  return { ready: playing, failed, stop };
+  return { ready: Promise.all([playing, imported]), failed, stop };
 }
