@@ -150,7 +150,7 @@ export async function simulate(
         // The agent would take this for a network fault, and retry for ever.
         failure ??= { error };
       }
-      return { status: 200, body: '{"accepted":0}' };
+      return { status: 200, body: '{"accepted":0,"rejected":[]}' };
     },
   });
   await game.run(durationMs);

@@ -150,7 +150,7 @@ describe('what is reported', () => {
 });
 
 describe('a wrong config', () => {
-  const nowhere = { transport: async () => ({ status: 200, body: '{"accepted":0}' }) };
+  const nowhere = { transport: async () => ({ status: 200, body: '{"accepted":0,"rejected":[]}' }) };
   it.each([
     [{ faults: [{ kind: 'aimbot' }] }, /unknown fault "aimbot"/],
     [{ faults: [{ kind: 'rounding', variant: 'up' }] }, /rounding has no variant "up"/],

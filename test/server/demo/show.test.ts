@@ -10,7 +10,7 @@ async function perform(options, durationMs, sliceMs = 20_000) {
   const events = [];
   async function transport({ body }) {
     for (const event of eventsFromBatch(body)) events.push(event);
-    return { status: 200, body: '{"accepted":0}' };
+    return { status: 200, body: '{"accepted":0,"rejected":[]}' };
   }
   const show = new Show({ seed: 1, startTime: 1e12, deployAtMs: 60_000, ...options }, { transport });
   while (show.game.elapsedMs < durationMs) show.advance(sliceMs);
