@@ -153,7 +153,7 @@ export async function recordCrowds({ servers, seconds, startT, players = PLAYERS
     const batches = [];
     const transport = async ({ body }) => {
       batches.push(body);
-      return { status: 200, body: '{"accepted":0}' };
+      return { status: 200, body: '{"accepted":0,"rejected":[]}' };
     };
     const server = `s${place}`;
     const crowd = new Crowd({
