@@ -1,0 +1,71 @@
+import { UserError } from '../model/errors';
+import type { PeriodQuery } from '../model/operations';
+
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+/** The finest resolution, which only the last minutes have. */
+export const LIVE_STEP_MS = 5000;
+/** Each divides the next. */
+export const ROLLUP_RESOLUTIONS_MS = [MINUTE_MS, 10 * MINUTE_MS, HOUR_MS, 6 * HOUR_MS];
+export const HEAT_RESOLUTIONS_MS = [MINUTE_MS, HOUR_MS, DAY_MS];
+
+const DEFAULT_SPAN_MS = 15 * MINUTE_MS;
+const MAX_SPAN_MS = 400 * DAY_MS;
+const MAX_POINTS = 150;
+const STEPS_MS = [
+  ...[1, 2].map((count) => count * LIVE_STEP_MS),
+  ...[1, 2, 5, 10, 20, 30].map((count) => count * MINUTE_MS),
+  ...[1, 2, 6, 12, 24, 72].map((count) => count * HOUR_MS),
+];
+
+/** From `from` up to, not including, `to`. */
+export interface Period {
+  from: number;
+  to: number;
+}
+
+export function floorTo(t: number, stepMs: number): number {
+  return Math.floor(t / stepMs) * stepMs;
+}
+
+/** Beyond this, times are no dates, and adding a minute to one may not change it. */
+export function isChartable(t: number): boolean {
+  return Math.abs(t) < 8e15;
+}
+
+export function widen({ from, to }: Period, stepMs: number): Period {
+  return { from: floorTo(from, stepMs), to: Math.ceil(to / stepMs) * stepMs };
+}
+
+export function periodOfQuery({ start, end, spanMs = DEFAULT_SPAN_MS }: PeriodQuery, now: number): Period {
+  const to = Math.floor(end ?? now) + 1;
+  const from = start ?? to - spanMs;
+  if (!isChartable(from) || !isChartable(to)) throw new UserError('bad-input', '"start" and "end" must be Unix milliseconds');
+  if (from >= to) throw new UserError('bad-input', '"start" must not be after "end"');
+  if (to - from > MAX_SPAN_MS) throw new UserError('bad-input', `a period may be at most ${MAX_SPAN_MS / DAY_MS} days long`);
+  return { from, to };
+}
+
+export function stepFor({ from, to }: Period, finestMs: number): number {
+  return STEPS_MS.find((stepMs) => stepMs >= finestMs && (to - from) / stepMs <= MAX_POINTS) as number;
+}
+
+/** Splits a period into the fewest whole rows. Its ends must be multiples of the first resolution. */
+export function cover({ from, to }: Period, resolutionsMs: number[]): (Period & { resolutionMs: number })[] {
+  if (from >= to || resolutionsMs.length === 0) return [];
+  const resolutionMs = resolutionsMs[resolutionsMs.length - 1];
+  const finer = resolutionsMs.slice(0, -1);
+  if (finer.length === 0) return [{ from, to, resolutionMs }];
+  const inner = { from: Math.ceil(from / resolutionMs) * resolutionMs, to: floorTo(to, resolutionMs) };
+  if (inner.from >= inner.to) return cover({ from, to }, finer);
+  return [...cover({ from, to: inner.from }, finer), { ...inner, resolutionMs }, ...cover({ from: inner.to, to }, finer)];
+}
+
+/** The start of each step that a period touches, with the part of the period that lies in it. */
+export function* stepsOf({ from, to }: Period, stepMs: number): Generator<[start: number, overlapMs: number]> {
+  for (let start = floorTo(from, stepMs); start < to; start += stepMs) {
+    yield [start, Math.min(to, start + stepMs) - Math.max(from, start)];
+  }
+}

@@ -1,0 +1,112 @@
+/**
+ * Everything that is counted for a cohort is one vector of numbered slots, so that adding, storing and merging
+ * treat counts and histograms alike. The numbers are stored, and must never change.
+ */
+import type { Cause, Verdict } from '../model/finding';
+import type { Percentiles } from '../model/operations';
+
+export const Slot = {
+  PlayerMs: 0,
+  /** Players, each counted once in every clock minute in which they were online. */
+  Present: 1,
+  /** Of those, the ones with a correction in that minute. */
+  PulledBack: 2,
+  Verdicts: 3,
+  Outcomes: 16,
+  Distances: 528,
+  Rtts: 736,
+  Frames: 944,
+  End: 1152,
+} as const;
+
+export const VERDICT_CODES: Record<Verdict, number> = { network: 0, server: 1, client: 2, bug: 3, cheat: 4, unknown: 5 };
+
+const CAUSE_CODES: Record<Cause, number> = {
+  unknown: 0,
+  'network-stall': 1,
+  'effect-in-flight': 2,
+  'server-stall': 3,
+  'client-stall': 4,
+  'clock-drift': 5,
+  'frame-offset': 6,
+  'frame-reset': 7,
+  'precision-drift': 8,
+  'speed-mismatch': 9,
+  'limit-too-low': 10,
+  'swapped-axes': 11,
+  'swapped-world-axes': 12,
+  'anchor-offset': 13,
+  rounding: 14,
+  'index-width': 15,
+  'aoi-shape': 16,
+  'march-distance': 17,
+  'speed-hack': 18,
+  'clock-hack': 19,
+  'teleport-hack': 20,
+  'wall-hack': 21,
+  'root-ignored': 22,
+  'speed-outlier': 23,
+};
+
+export interface Outcome {
+  cause: Cause;
+  verdict: Verdict;
+}
+
+/** Sparse: one cohort in one step. */
+export type Tally = Map<number, number>;
+/** Dense: a sum of tallies. One that ends before `Slot.End` ignores the slots beyond. */
+export type Totals = Float64Array;
+
+export type HistogramSlot = (typeof Slot)['Distances' | 'Rtts' | 'Frames'];
+
+const BUCKETS = Slot.Rtts - Slot.Distances;
+const SMALLEST = 0.001;
+/** Each bucket is this much wider than the last, so a percentile is within 5% of the true one. */
+const GROWTH = 1.1;
+
+export function outcomeSlot({ cause, verdict }: Outcome): number {
+  return Slot.Outcomes + CAUSE_CODES[cause] * 8 + VERDICT_CODES[verdict];
+}
+
+export function bump(tally: Tally, slot: number, amount = 1): void {
+  const sum = (tally.get(slot) ?? 0) + amount;
+  if (sum === 0) tally.delete(slot);
+  else tally.set(slot, sum);
+}
+
+export function bucketSlot(histogram: HistogramSlot, value: number): number {
+  const bucket = value < SMALLEST ? 0 : 1 + Math.round(Math.log(value / SMALLEST) / Math.log(GROWTH));
+  return histogram + Math.min(bucket, BUCKETS - 1);
+}
+
+/** An amount of -1 takes a correction out again. */
+export function countCorrection(tally: Tally, outcome: Outcome, distanceTiles: number | null, amount = 1): void {
+  bump(tally, Slot.Verdicts + VERDICT_CODES[outcome.verdict], amount);
+  bump(tally, outcomeSlot(outcome), amount);
+  if (distanceTiles !== null) bump(tally, bucketSlot(Slot.Distances, distanceTiles), amount);
+}
+
+export function isCorrectionSlot(slot: number): boolean {
+  return slot >= Slot.PulledBack && slot < Slot.Rtts;
+}
+
+export function correctionsOfTally(tally: Tally | undefined): number {
+  return Object.values(VERDICT_CODES).reduce((sum, code) => sum + (tally?.get(Slot.Verdicts + code) ?? 0), 0);
+}
+
+export function addTotals(sum: Totals, part: Totals): void {
+  for (let slot = 0; slot < sum.length; slot++) sum[slot] += part[slot];
+}
+
+export function percentilesOf(totals: Totals, histogram: HistogramSlot): Percentiles | null {
+  const counts = totals.subarray(histogram, histogram + BUCKETS);
+  let total = 0;
+  for (const count of counts) total += count;
+  if (total === 0) return null;
+  return [0.5, 0.95, 0.99].map((share) => {
+    let bucket = 0;
+    for (let seen = counts[0]; seen < share * total; seen += counts[bucket]) bucket++;
+    return bucket === 0 ? 0 : Number((SMALLEST * GROWTH ** (bucket - 1)).toPrecision(3));
+  }) as Percentiles;
+}

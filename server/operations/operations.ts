@@ -1,0 +1,160 @@
+import type { CohortFilter, Dimensions, HeatMap, LiveMapQuery, LiveScene, PeriodQuery, Pulse, Series, ServerHealth, Summary } from '@/lib/model/operations';
+import { entryOf } from '@/lib/operations/collections';
+import { countsOf, pulledShareOf, summaryOf } from '@/lib/operations/figures';
+import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS, type Period, periodOfQuery } from '@/lib/operations/periods';
+import { Slot, type Totals } from '@/lib/operations/tally';
+import type { DiagnosisServices } from '../diagnose/services';
+import type { Core } from '../engine/core';
+import { annotationsIn } from './annotations';
+import type { Cohorts } from './cohorts';
+import type { FigureReader } from './figure-reader';
+import type { Fleet, FleetMember } from './fleet';
+import { type HeatPlace, readHeatMap } from './heat-map';
+import { liveScene } from './recent/live-scene';
+import type { Recent } from './recent/recent';
+import type { RollupWriter } from './rollups/rollup-writer';
+import type { Samples } from './rollups/samples';
+import { briefTotals, readSeries } from './series';
+
+const SERVER_WINDOW_MS = 5 * MINUTE_MS;
+const TREND_MINUTES = 30;
+const MAX_GAPS = 10_000;
+/** No data is worse news than bad data, so silent servers come first. */
+const STATE_ORDER = ['silent', 'reporting', 'stopped', 'unheard'];
+
+export interface OperationsParts {
+  core: Core;
+  diagnosis: DiagnosisServices['diagnosis'];
+  cohorts: Cohorts;
+  recent: Recent;
+  samples: Samples;
+  reader: FigureReader;
+  writer: RollupWriter;
+  fleet: Fleet;
+}
+
+/** The figures behind the operations pages. */
+export class Operations {
+  constructor(private readonly parts: OperationsParts) {}
+
+  /** Resolves when every figure reflects every acknowledged event. */
+  async settle(): Promise<void> {
+    const { diagnosis, recent, writer } = this.parts;
+    await diagnosis.settle();
+    await recent.catchUp();
+    await writer.writeAll();
+  }
+
+  async series(query: PeriodQuery): Promise<Series> {
+    const { core } = this.parts;
+    const series = await readSeries(this.parts, periodOfQuery(query, core.now()), query, core.now());
+    return { ...series, annotations: await annotationsIn(core, { from: series.start, to: series.end }, query.server) };
+  }
+
+  async summary(query: PeriodQuery): Promise<Summary> {
+    const { core, reader } = this.parts;
+    const period = reader.widened(periodOfQuery(query, core.now()));
+    return summaryOf(await reader.total(period, query), period, core.now());
+  }
+
+  async pulse(filter: CohortFilter): Promise<Pulse> {
+    const { core, reader, fleet, recent, cohorts } = this.parts;
+    const period = this.lastPeriod(MINUTE_MS);
+    const summary = summaryOf(await reader.total(period, filter), period, core.now());
+    const members = (await fleet.members()).filter(({ server }) => (filter.server ?? server) === server);
+    const matches = cohorts.matcher(filter);
+    let [online, present, pulledBack] = [0, 0, 0];
+    for (const session of recent.sessions.values()) {
+      if (!session.isPlayer || !matches(session.cohortAt(Infinity))) continue;
+      const isOnline = recent.isOnline(session);
+      if (isOnline) online++;
+      if (!isOnline && session.end < period.from) continue;
+      present++;
+      if (session.corrections.findLast(({ t }) => t >= period.from)) pulledBack++;
+    }
+    const [worst = null] = [...(await reader.totalsByServer(period, filter))]
+      .map(([server, totals]) => ({ server, ...countsOf(totals) }))
+      .filter(({ corrections }) => corrections > 0)
+      .sort((one, other) => (other.rate ?? 0) - (one.rate ?? 0));
+    const isAnyReporting = online > 0 || members.some(({ state }) => state === 'reporting');
+    return {
+      ...summary,
+      total: { ...summary.total, players: isAnyReporting ? online : null, pulledShare: pulledShareOf(pulledBack, present) },
+      silentServers: members.filter(({ state }) => state === 'silent').map(({ server }) => server),
+      worst,
+    };
+  }
+
+  /** The worst first. */
+  async servers(): Promise<ServerHealth[]> {
+    const { core, reader, fleet, recent } = this.parts;
+    const now = core.now();
+    const period = this.lastPeriod(SERVER_WINDOW_MS);
+    const totals = await reader.totalsByServer(period, {});
+    const trends = await this.trends();
+    const { items: gaps } = await core.store.landmarks.list({ type: 'gap', start: now - HOUR_MS, newestFirst: true, limit: MAX_GAPS });
+    const players = new Map<string | null | undefined, number>();
+    for (const session of recent.sessions.values()) {
+      const server = session.details?.server;
+      if (session.isPlayer && recent.isOnline(session)) players.set(server, (players.get(server) ?? 0) + 1);
+    }
+    const healthOf = (member: FleetMember): ServerHealth => {
+      const ownGaps = gaps.filter(({ server }) => server === member.server);
+      const isReporting = member.state === 'reporting';
+      return {
+        ...member,
+        gaps: ownGaps.length,
+        droppedEvents: ownGaps.reduce((sum, { dropped = 0 }) => sum + dropped, 0),
+        players: isReporting ? (players.get(member.server) ?? 0) : null,
+        recent: isReporting ? summaryOf(totals.get(member.server) ?? new Float64Array(Slot.End), period, now) : null,
+        trend: trends.get(member.server)?.map((minute) => countsOf(minute).rate) ?? [],
+      };
+    };
+    const rateOf = (health: ServerHealth): number => health.recent?.total.rate ?? 0;
+    return (await fleet.members())
+      .map(healthOf)
+      .sort((one, other) => STATE_ORDER.indexOf(one.state) - STATE_ORDER.indexOf(other.state) || rateOf(other) - rateOf(one));
+  }
+
+  async forgetServer(server: string): Promise<void> {
+    await this.parts.fleet.forget(server);
+    this.parts.core.notify('servers');
+  }
+
+  async dimensions(): Promise<Dimensions> {
+    const { core, cohorts, recent } = this.parts;
+    const soon = core.now() + DAY_MS;
+    // A stray time far ahead must not pass for the newest data.
+    const stored =
+      (await core.store.rollups.extent(MINUTE_MS, { from: -Infinity, to: soon })) ??
+      (await core.store.rollups.extent(MINUTE_MS, { from: soon, to: Infinity }));
+    const held = [...recent.tallies.within(MINUTE_MS, { from: -Infinity, to: Infinity })].map(([start]) => start);
+    const starts = [...(stored ? [stored.start, stored.end] : []), ...held];
+    const extent = starts.length > 0 ? { start: Math.min(...starts), end: Math.max(...starts) + MINUTE_MS - 1 } : null;
+    return { values: cohorts.values(), extent };
+  }
+
+  async liveScene(query: LiveMapQuery): Promise<LiveScene> {
+    return liveScene(this.parts.recent, query);
+  }
+
+  async heatMap({ map, server, ...query }: HeatPlace & PeriodQuery): Promise<HeatMap> {
+    const { core, recent, samples } = this.parts;
+    return readHeatMap({ store: core.store.rollups, recent, samples }, { map, server }, periodOfQuery(query, core.now()), core.now());
+  }
+
+  private lastPeriod(spanMs: number): Period {
+    return this.parts.reader.widened(periodOfQuery({ spanMs }, this.parts.core.now()));
+  }
+
+  private async trends(): Promise<Map<string | null, Totals[]>> {
+    const { core, reader, cohorts } = this.parts;
+    const to = floorTo(core.now(), MINUTE_MS) + MINUTE_MS;
+    const from = to - TREND_MINUTES * MINUTE_MS;
+    const trends = new Map<string | null, Totals[]>();
+    const minutesOf = (cohort: number): Totals[] =>
+      entryOf(trends, cohorts.all[cohort].server, () => Array.from({ length: TREND_MINUTES }, briefTotals));
+    await reader.scan({ from, to }, (cohort, start) => [minutesOf(cohort)[Math.floor((start - from) / MINUTE_MS)]], MINUTE_MS);
+    return trends;
+  }
+}

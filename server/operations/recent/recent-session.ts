@@ -1,0 +1,144 @@
+import type { MapMove } from '@/db/rollups';
+import type { GridPoint } from '@/lib/geometry/transforms';
+import type { Finding } from '@/lib/model/finding';
+import type { Session } from '@/lib/model/session';
+import { floorTo, MINUTE_MS } from '@/lib/operations/periods';
+import { bump, countCorrection, type Outcome, Slot } from '@/lib/operations/tally';
+import { Field, RowKind, Rows } from '@/lib/wire/rows';
+import { decodeSegment } from '@/lib/wire/segment';
+import type { StreamSummary } from '../../recording/stream-summary';
+import type { Cohorts } from '../cohorts';
+import type { RecentTallies } from './recent-tallies';
+
+export interface RecentCorrection extends GridPoint {
+  id: number;
+  t: number;
+  distanceTiles: number | null;
+  outcome: Outcome;
+  cohort: number;
+  /** It is the one that counts its player as pulled back in its minute. */
+  countsPlayer: boolean;
+}
+
+const UNJUDGED: Outcome = { cause: 'unknown', verdict: 'unknown' };
+
+const scratch = new Rows(64);
+let lastCorrectionId = 0;
+
+/** What the last minutes' figures and the live map need to know of one session. */
+export class RecentSession {
+  details: Session | undefined;
+  moves: MapMove[] = [];
+  corrections: RecentCorrection[] = [];
+  hasLeft = false;
+  /** When an agent last sent something of it. */
+  heardAt = -Infinity;
+  /** The stretch that is counted as played. */
+  start = Infinity;
+  end = -Infinity;
+  /** The times up to which its traffic and its RTT are sampled. */
+  sampledTo = -Infinity;
+  rttSampledAt = -Infinity;
+  /** Its newest positions, not yet decoded: most are replaced before anyone looks. */
+  unread: StreamSummary | undefined;
+  private place: GridPoint | undefined;
+  private cohortsByMap = new Map<string | null, number>();
+
+  constructor(
+    readonly id: string,
+    private readonly tallies: RecentTallies,
+    private readonly cohorts: Cohorts,
+  ) {}
+
+  get isPlayer(): boolean {
+    return this.details?.role === 'player';
+  }
+
+  get name(): string {
+    return this.details?.name ?? this.details?.player ?? this.id;
+  }
+
+  mapAt(t: number): string | null {
+    return this.moves.findLast((move) => move.t <= t)?.map ?? this.details?.map ?? null;
+  }
+
+  cohortAt(t: number): number {
+    const map = this.mapAt(t);
+    const cohort = this.cohortsByMap.get(map) ?? this.cohorts.ofSession(this.details, map);
+    this.cohortsByMap.set(map, cohort);
+    return cohort;
+  }
+
+  /** A late `join`, build or map move takes its corrections to their true cohort. */
+  describe(details: Session | undefined, moves: MapMove[]): void {
+    for (const correction of this.corrections) this.count(correction, -1);
+    this.details = details;
+    this.moves = moves;
+    this.cohortsByMap = new Map();
+    for (const correction of this.corrections) {
+      correction.cohort = this.cohortAt(correction.t);
+      this.count(correction, 1);
+    }
+  }
+
+  /** It was online from `start` to `end`, and in any hole of up to a minute between that and what is known. */
+  extend(start: number, end: number): void {
+    const maxHoleMs = this.details?.join?.motion === 'steps' ? Infinity : MINUTE_MS;
+    if (this.start > this.end || start - this.end > maxHoleMs) {
+      this.start = Math.min(this.start, start);
+      this.end = start;
+      const isMidMinute = start % MINUTE_MS !== 0;
+      if (this.isPlayer && isMidMinute) this.tallies.change(start, this.cohortAt(start), (tally) => bump(tally, Slot.Present));
+    }
+    if (this.isPlayer && start < this.start) {
+      const to = this.start - end > maxHoleMs ? end : this.start;
+      this.tallies.addPlayTime({ from: start, to }, this.cohortAt(start));
+    }
+    if (this.isPlayer && end > this.end) this.tallies.addPlayTime({ from: this.end, to: end }, this.cohortAt(end));
+    this.start = Math.min(this.start, start);
+    this.end = Math.max(this.end, end);
+  }
+
+  addCorrection(t: number, { col, row }: GridPoint, distanceTiles: number | null): void {
+    if (!this.tallies.holds(t)) return;
+    const minute = floorTo(t, MINUTE_MS);
+    const countsPlayer = this.corrections.findLast((other) => floorTo(other.t, MINUTE_MS) === minute) === undefined;
+    const correction = { id: ++lastCorrectionId, t, col, row, distanceTiles, outcome: UNJUDGED, cohort: this.cohortAt(t), countsPlayer };
+    this.corrections.push(correction);
+    this.count(correction, 1);
+  }
+
+  /** Gives the corrections of a pull-back its cause and verdict. */
+  judge({ start, end, cause, verdict }: Finding): void {
+    const outcome = { cause, verdict };
+    for (const correction of this.corrections) {
+      const isSame = correction.outcome.cause === cause && correction.outcome.verdict === verdict;
+      if (isSame || correction.t < start || correction.t > end) continue;
+      this.count(correction, -1);
+      correction.outcome = outcome;
+      this.count(correction, 1);
+    }
+  }
+
+  /** The server's last position for it, or until there is one, the client's. */
+  position(): GridPoint | undefined {
+    if (!this.unread) return this.place;
+    scratch.clear();
+    const rows = decodeSegment(this.unread.segment, scratch);
+    this.unread = undefined;
+    let latest = -1;
+    for (let index = 0; index < rows.length; index++) {
+      const kind = rows.kind(index);
+      if (kind === RowKind.Pos || (kind === RowKind.Claim && latest < 0 && !this.place)) latest = index;
+    }
+    if (latest >= 0) this.place = { col: rows.get(latest, Field.Col), row: rows.get(latest, Field.Row) };
+    return this.place;
+  }
+
+  private count({ t, cohort, outcome, distanceTiles, countsPlayer }: RecentCorrection, amount: number): void {
+    this.tallies.change(t, cohort, (tally) => {
+      countCorrection(tally, outcome, distanceTiles, amount);
+      if (countsPlayer && this.isPlayer) bump(tally, Slot.PulledBack, amount);
+    });
+  }
+}

@@ -1,0 +1,43 @@
+import type { RollupStore } from '@/db/rollups';
+import { isChartable } from '@/lib/operations/periods';
+
+/** The minutes whose rollups must be made again. It is kept on disk, so a crash forgets none. */
+export class Backlog {
+  private constructor(
+    private readonly store: RollupStore,
+    /** How often each has changed, which tells whether it changed again while it was being made. */
+    private readonly changes: Map<number, number>,
+  ) {}
+
+  static async load(store: RollupStore): Promise<Backlog> {
+    return new Backlog(store, new Map((await store.backlog()).map((minute) => [minute, 0])));
+  }
+
+  get size(): number {
+    return this.changes.size;
+  }
+
+  minutes(): number[] {
+    return [...this.changes.keys()];
+  }
+
+  async add(minutes: Iterable<number>): Promise<void> {
+    const fresh: number[] = [];
+    for (const minute of minutes) {
+      if (!isChartable(minute)) continue;
+      const count = this.changes.get(minute);
+      if (count === undefined) fresh.push(minute);
+      this.changes.set(minute, (count ?? 0) + 1);
+    }
+    if (fresh.length > 0) await this.store.addToBacklog(fresh);
+  }
+
+  /** Runs `remake`, and then clears those of the minutes that did not change meanwhile. */
+  async clearAfter(minutes: number[], remake: () => Promise<void>): Promise<void> {
+    const before = minutes.map((minute) => this.changes.get(minute));
+    await remake();
+    const done = minutes.filter((minute, at) => this.changes.get(minute) === before[at]);
+    for (const minute of done) this.changes.delete(minute);
+    await this.store.removeFromBacklog(done);
+  }
+}
