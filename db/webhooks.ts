@@ -24,6 +24,7 @@ export interface WebhookStore {
   noteAttempt(id: number, attempt: DeliveryAttempt): Promise<void>;
   /** Past `maxWaiting` for a webhook, its oldest deliveries are dropped. */
   enqueue(deliveries: Delivery[], maxWaiting: number): Promise<void>;
+  cancel(webhook: number, keys: string[]): Promise<void>;
   oldestWaiting(webhook: number): Promise<Delivery | undefined>;
   postpone(delivery: Delivery): Promise<void>;
   dequeue(delivery: Delivery): Promise<void>;

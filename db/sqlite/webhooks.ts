@@ -40,6 +40,10 @@ export function sqliteWebhooks(connection: Connection): WebhookStore {
         }
       });
     },
+    async cancel(webhook, keys) {
+      const sql = 'DELETE FROM webhook_deliveries WHERE webhook = ? AND key IN (SELECT value FROM json_each(?))';
+      connection.run(sql, webhook, JSON.stringify(keys));
+    },
     async oldestWaiting(webhook) {
       return connection.get<Delivery>(
         `SELECT webhook, key, body, queued_at AS queuedAt, due_at AS dueAt, failures

@@ -65,6 +65,13 @@ export function attachLive(server: Server, link: EngineLink, guard: Guard): () =
       (error) => next(Object.assign(new Error(messageOf(error)), { data: refusalOf(error, log) })),
     );
   });
-  io.on('connection', (socket) => serveViewer(socket, channels, guard, log));
+  // These fail only while the collector is closing.
+  const countViewers = (): unknown => link.engine.metrics.noteViewers(io.sockets.sockets.size).catch(() => {});
+  link.notices.on('listening', (url) => link.engine.operations.noteListeningUrl(url).catch(() => {}));
+  io.on('connection', (socket) => {
+    serveViewer(socket, channels, guard, log);
+    socket.on('disconnect', countViewers);
+    countViewers();
+  });
   return () => io.engine.close();
 }

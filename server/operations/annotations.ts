@@ -2,6 +2,7 @@ import type { ServerEvent } from '@/lib/model/events';
 import type { Annotation } from '@/lib/model/operations';
 import type { Period } from '@/lib/operations/periods';
 import type { Core } from '../engine/core';
+import type { Losses } from './losses';
 
 const MAX_OF_A_KIND = 200;
 const MAX_TEXT_LENGTH = 200;
@@ -13,16 +14,16 @@ function ofServerEvent({ server, t, build, stopped }: ServerEvent, earlier: Serv
 }
 
 /** Deploys, starts and stops, marks and lost recording: the newest of each kind within a period, by time. */
-export async function annotationsIn({ store, servers }: Core, { from, to }: Period, only?: string): Promise<Annotation[]> {
+export async function annotationsIn({ store, servers }: Core, losses: Losses, { from, to }: Period, only?: string): Promise<Annotation[]> {
   const query = { start: from, end: to, newestFirst: true, limit: MAX_OF_A_KIND };
   const starts = await store.landmarks.list({ ...query, type: 'server', server: only });
-  const gaps = await store.landmarks.list({ ...query, type: 'gap', server: only });
+  const gaps = losses.within({ from, to }).filter(({ server }) => server === (only ?? server));
   const marks = await store.landmarks.list({ ...query, type: 'mark' });
   const startBefore = ({ server, t }: ServerEvent): ServerEvent | undefined =>
     servers.history(server).findLast((event) => !event.stopped && event.t < t);
   const annotations: Annotation[] = [
     ...starts.items.map((event) => ofServerEvent(event, startBefore(event))),
-    ...gaps.items.map(({ t, server }) => ({ t: Math.max(t, from), server, kind: 'gap' as const, text: `${server} lost part of its recording` })),
+    ...gaps.slice(-MAX_OF_A_KIND).map(({ t, server }) => ({ t: Math.max(t, from), server, kind: 'gap' as const, text: `${server} lost part of its recording` })),
     ...marks.items
       .filter(({ server }) => only === undefined || server === undefined || server === only)
       .map(({ t, server = null, kind = 'note', text }) => ({ t, server, kind, text: text.slice(0, MAX_TEXT_LENGTH) })),

@@ -5,11 +5,13 @@ import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS, type Period, periodOfQuery } from 
 import { Slot, type Totals } from '@/lib/operations/tally';
 import type { DiagnosisServices } from '../diagnose/services';
 import type { Core } from '../engine/core';
+import { noteListeningUrl } from '../webhooks/webhooks';
 import { annotationsIn } from './annotations';
 import type { Cohorts } from './cohorts';
 import type { FigureReader } from './figure-reader';
 import type { Fleet, FleetMember } from './fleet';
 import { type HeatPlace, readHeatMap } from './heat-map';
+import type { Losses } from './losses';
 import { liveScene } from './recent/live-scene';
 import type { Recent } from './recent/recent';
 import type { RollupWriter } from './rollups/rollup-writer';
@@ -18,7 +20,6 @@ import { briefTotals, readSeries } from './series';
 
 const SERVER_WINDOW_MS = 5 * MINUTE_MS;
 const TREND_MINUTES = 30;
-const MAX_GAPS = 10_000;
 /** No data is worse news than bad data, so silent servers come first. */
 const STATE_ORDER = ['silent', 'reporting', 'stopped', 'unheard'];
 
@@ -31,6 +32,7 @@ export interface OperationsParts {
   reader: FigureReader;
   writer: RollupWriter;
   fleet: Fleet;
+  losses: Losses;
 }
 
 /** The figures behind the operations pages. */
@@ -45,10 +47,15 @@ export class Operations {
     await writer.writeAll();
   }
 
+  /** Links in webhooks lead there, unless `publicUrl` is set. */
+  async noteListeningUrl(url: string): Promise<void> {
+    noteListeningUrl(this.parts.core, url);
+  }
+
   async series(query: PeriodQuery): Promise<Series> {
     const { core } = this.parts;
     const series = await readSeries(this.parts, periodOfQuery(query, core.now()), query, core.now());
-    return { ...series, annotations: await annotationsIn(core, { from: series.start, to: series.end }, query.server) };
+    return { ...series, annotations: await annotationsIn(core, this.parts.losses, { from: series.start, to: series.end }, query.server) };
   }
 
   async summary(query: PeriodQuery): Promise<Summary> {
@@ -92,7 +99,7 @@ export class Operations {
     const period = this.lastPeriod(SERVER_WINDOW_MS);
     const totals = await reader.totalsByServer(period, {});
     const trends = await this.trends();
-    const { items: gaps } = await core.store.landmarks.list({ type: 'gap', start: now - HOUR_MS, newestFirst: true, limit: MAX_GAPS });
+    const gaps = this.parts.losses.within({ from: now - HOUR_MS, to: Infinity });
     const players = new Map<string | null | undefined, number>();
     for (const session of recent.sessions.values()) {
       const server = session.details?.server;

@@ -81,6 +81,11 @@ export class Webhooks {
     if (deliveries.length > 0) await this.core.store.webhooks.enqueue(deliveries, MAX_WAITING);
   }
 
+  /** Drops the messages of these ids that still wait. */
+  async cancel(messageIds: string[]): Promise<void> {
+    for (const { id } of await this.stored()) await this.core.store.webhooks.cancel(id, messageIds);
+  }
+
   private get dashboardUrl(): string {
     const { publicUrl, host, port } = this.core.settings;
     return publicUrl ?? listeningUrls.get(this.core) ?? `http://${host}:${port}`;

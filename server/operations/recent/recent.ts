@@ -11,6 +11,7 @@ import type { Core, StoredBatch } from '../../engine/core';
 import type { StreamSummary } from '../../recording/stream-summary';
 import type { Cohorts } from '../cohorts';
 import { visitFrameTimes } from '../frame-times';
+import { isLoss } from '../losses';
 import type { Backlog } from '../rollups/backlog';
 import type { Samples } from '../rollups/samples';
 import { createSerial } from '../serial';
@@ -120,13 +121,16 @@ export class Recent {
     await this.describeSessions(ofSessions, ofServers);
     for (const summary of ofSessions) {
       const session = this.sessions.get(ownerOfStream(summary.stream));
-      // A mark or a gap may name a session, but is no sign that it is there.
-      const mentions = summary.events.filter(({ type }) => type === 'mark' || type === 'gap').length;
+      // A mark or a loss may name a session, but is no sign that it is there.
+      const mentions = summary.events.filter((event) => event.type === 'mark' || isLoss(event)).length;
       if (!session || mentions === summary.eventCount) continue;
       if (source !== 'import') session.heardAt = receivedAt;
       session.hasLeft ||= summary.events.some(({ type }) => type === 'leave');
       const isNewest = summary.end >= session.end - MAX_UNREAD_MS;
       if (source !== 'import' && isNewest && !isEmptyBox(summary.box)) session.unread = summary;
+      for (const event of summary.events) {
+        if (event.type === 'gap' && !isLoss(event) && this.tallies.holds(event.end)) session.extend(event.t, event.end);
+      }
       this.sampler.read(session, summary, source === 'import' ? 0 : this.sessions.size);
     }
     for (const summary of ofServers) await this.countFrames(summary);

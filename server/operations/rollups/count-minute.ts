@@ -72,9 +72,8 @@ export class MinuteCount {
 
   private countPlayTime(session: Session): void {
     const moves = this.moves.get(session.id) ?? [];
-    // Whoever moves in steps is silent while standing, and there for as long as the server reports.
-    const isStanding = session.join?.motion === 'steps' && !session.closed;
-    const lastT = isStanding ? this.parts.core.servers.presenceOf(session.join?.server ?? '').lastT : null;
+    // Whoever stands still in whole steps, or is not being recorded, is there for as long as the server reports.
+    const lastT = session.closed ? null : this.parts.core.servers.presenceOf(session.server ?? '').lastT;
     const from = Math.max(this.start, session.start);
     const to = Math.min(this.end, Math.max(session.end, lastT ?? -Infinity));
     if (from > to || from === this.end) return;

@@ -49,13 +49,22 @@ export class RollupWriter {
     this.restUntil = performance.now() + Math.min(performance.now() - startedAt, MAX_BACKGROUND_RUN_MS) * REST_FACTOR;
   }
 
+  /** Keeps a long import from holding all its traffic in memory. */
+  saveTraffic(): Promise<void> {
+    return this.serially(() => this.drainTraffic(() => true));
+  }
+
   dropOldTraffic(): Promise<void> {
     return this.store.dropTrafficBefore(MINUTE_MS, this.parts.core.now() - MINUTE_TRAFFIC_KEPT_MS - HOUR_MS);
   }
 
+  private async drainTraffic(isDue: (minute: number) => boolean): Promise<void> {
+    while (await this.parts.samples.saveSomeTraffic(isDue)) await yieldToOthers();
+  }
+
   private async write(isDue: (minute: number) => boolean, isOver: () => boolean): Promise<void> {
     const { backlog, samples } = this.parts;
-    while (await samples.saveSomeTraffic(isDue)) await yieldToOthers();
+    await this.drainTraffic(isDue);
     await backlog.add([...samples.rtts.keys()].filter(isDue));
     // Minutes that share a coarser row are written together. The backlog's order is that of waiting.
     const groups = new Map<number, number[]>();

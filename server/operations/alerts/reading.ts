@@ -1,0 +1,15 @@
+import type { Alert } from '@/lib/model/alert';
+
+/** What a rule sees for one subject. A subject with no reading is well. */
+export type Reading =
+  | ({ state: 'bad' } & Pick<Alert, 'summary' | 'path' | 'baseline'>)
+  | { state: 'well'; resolution: string }
+  /** Nothing can be said, so an alert neither fires nor resolves: no data is not good news. */
+  | { state: 'unknown' };
+
+export type Readings = Map<string, Reading>;
+
+export function pagePath(page: string, query: Record<string, string | number | undefined>): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  return `${page}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
+}
