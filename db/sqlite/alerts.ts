@@ -50,10 +50,17 @@ export function sqliteAlerts(connection: Connection): AlertStore {
       if (firing) where.add("is_finished = 0 AND body ->> 'resolvedAt' IS NULL");
       if (firing === false) where.add("body ->> 'resolvedAt' IS NOT NULL");
       const sql = `SELECT id, body FROM alerts WHERE ${where.sql} ORDER BY id DESC LIMIT ?`;
-      return pageOfRows(connection.all<JsonRow>(sql, ...where.values, limit + 1), limit, ({ id }) => [id], parsed<Alert>);
+      return pageOfRows(
+        connection.all<JsonRow>(sql, ...where.values, limit + 1),
+        limit,
+        ({ id }) => [id],
+        parsed<Alert>,
+      );
     },
     async sightings() {
-      const rows = connection.all<{ server: string; at: number }>('SELECT server, heard_at AS at FROM server_sightings');
+      const rows = connection.all<{ server: string; at: number }>(
+        'SELECT server, heard_at AS at FROM server_sightings',
+      );
       return new Map(rows.map(({ server, at }) => [server, at]));
     },
     async replaceSightings(heardAt) {

@@ -1,6 +1,6 @@
 import type { OperationsStores } from '../operations';
-import type { Connection } from './connection';
 import { sqliteAlerts } from './alerts';
+import type { Connection } from './connection';
 import { sqliteRollups } from './rollups';
 import { sqliteWebhooks } from './webhooks';
 

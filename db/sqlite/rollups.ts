@@ -14,20 +14,36 @@ export function sqliteRollups(connection: Connection): RollupStore {
     });
   return {
     async cohorts() {
-      return connection.all<Cohort>('SELECT server, build, map, client_build AS clientBuild, network FROM cohorts ORDER BY id');
+      return connection.all<Cohort>(
+        'SELECT server, build, map, client_build AS clientBuild, network FROM cohorts ORDER BY id',
+      );
     },
     async addCohorts(firstId, cohorts) {
       runEach(
         'INSERT OR REPLACE INTO cohorts (id, server, build, map, client_build, network) VALUES (?, ?, ?, ?, ?, ?)',
-        cohorts.map(({ server, build, map, clientBuild, network }, at) => [firstId + at, server, build, map, clientBuild, network]),
+        cohorts.map(({ server, build, map, clientBuild, network }, at) => [
+          firstId + at,
+          server,
+          build,
+          map,
+          clientBuild,
+          network,
+        ]),
       );
     },
     async read(resolutionMs, { from, to }) {
       return connection.all<RollupRow>(`SELECT ${ROW_COLUMNS} FROM rollups WHERE ${IN_PERIOD}`, resolutionMs, from, to);
     },
     async readHeat({ layer, resolutionMs, from, to, map, server }) {
-      const where = new Conditions().add('layer = ?', layer).add(IN_PERIOD, resolutionMs, from, to).add('map = ?', map).add('server = ?', server);
-      return connection.all<HeatRow>(`SELECT layer, map, server, ${ROW_COLUMNS} FROM heat WHERE ${where.sql}`, ...where.values);
+      const where = new Conditions()
+        .add('layer = ?', layer)
+        .add(IN_PERIOD, resolutionMs, from, to)
+        .add('map = ?', map)
+        .add('server = ?', server);
+      return connection.all<HeatRow>(
+        `SELECT layer, map, server, ${ROW_COLUMNS} FROM heat WHERE ${where.sql}`,
+        ...where.values,
+      );
     },
     async replace(rollups, heat) {
       connection.transaction(() => {
@@ -39,7 +55,14 @@ export function sqliteRollups(connection: Connection): RollupStore {
         runEach(
           `INSERT INTO heat (layer, resolution_ms, start_t, map, server, body) VALUES (?, ?, ?, ?, ?, ?)
            ON CONFLICT DO UPDATE SET body = excluded.body`,
-          heat.map(({ layer, resolutionMs, start, map, server, body }) => [layer, resolutionMs, start, map, server, body]),
+          heat.map(({ layer, resolutionMs, start, map, server, body }) => [
+            layer,
+            resolutionMs,
+            start,
+            map,
+            server,
+            body,
+          ]),
         );
       });
     },
@@ -48,7 +71,13 @@ export function sqliteRollups(connection: Connection): RollupStore {
     },
     async extent(resolutionMs, { from, to }) {
       const [start, end] = ['min', 'max'].map(
-        (edge) => connection.column<number | null>(`SELECT ${edge}(start_t) FROM rollups WHERE ${IN_PERIOD}`, resolutionMs, from, to)[0],
+        (edge) =>
+          connection.column<number | null>(
+            `SELECT ${edge}(start_t) FROM rollups WHERE ${IN_PERIOD}`,
+            resolutionMs,
+            from,
+            to,
+          )[0],
       );
       return start === null || end === null ? null : { start, end };
     },
@@ -62,10 +91,16 @@ export function sqliteRollups(connection: Connection): RollupStore {
       connection.run(`DELETE FROM rollup_backlog WHERE start_t ${IN_LIST}`, JSON.stringify(minutes));
     },
     async addMoves(moves) {
-      runEach('INSERT OR REPLACE INTO map_moves (session, t, map) VALUES (?, ?, ?)', moves.map(({ session, t, map }) => [session, t, map]));
+      runEach(
+        'INSERT OR REPLACE INTO map_moves (session, t, map) VALUES (?, ?, ?)',
+        moves.map(({ session, t, map }) => [session, t, map]),
+      );
     },
     async movesOf(sessions) {
-      return connection.all<MapMove>(`SELECT session, t, map FROM map_moves WHERE session ${IN_LIST} ORDER BY t`, JSON.stringify(sessions));
+      return connection.all<MapMove>(
+        `SELECT session, t, map FROM map_moves WHERE session ${IN_LIST} ORDER BY t`,
+        JSON.stringify(sessions),
+      );
     },
     async removeMoves(sessions) {
       connection.run(`DELETE FROM map_moves WHERE session ${IN_LIST}`, JSON.stringify(sessions));

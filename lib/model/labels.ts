@@ -1,4 +1,4 @@
-import type { FindingKind, Verdict } from './finding';
+import type { Cause, FindingKind, Verdict } from './finding';
 
 export const VERDICT_LABELS: Record<Verdict, string> = {
   network: 'Network',
@@ -18,4 +18,29 @@ export const KIND_LABELS: Record<FindingKind, string> = {
   'march-mismatch': 'March mismatch',
 };
 
-export { CAUSE_TITLES as CAUSE_LABELS } from './problem';
+export const CAUSE_LABELS: Record<Cause, string> = {
+  'network-stall': 'Network stall',
+  'effect-in-flight': 'Effect arrived late',
+  'server-stall': 'Server stall',
+  'client-stall': 'Client stall',
+  'clock-drift': 'Clock drift',
+  'frame-offset': 'Off by a frame',
+  'frame-reset': 'Frame counter reset',
+  'precision-drift': 'Precision drift',
+  'speed-mismatch': 'Speed mismatch',
+  'limit-too-low': 'Speed limit too low',
+  'swapped-axes': 'Col and row swapped',
+  'swapped-world-axes': 'World x and y swapped',
+  'anchor-offset': 'Anchor offset',
+  rounding: 'Rounding differs',
+  'index-width': 'Index width differs',
+  'aoi-shape': 'Wrong AOI shape',
+  'march-distance': 'Wrong march distance',
+  'speed-hack': 'Speed hack',
+  'clock-hack': 'Clock hack',
+  'teleport-hack': 'Teleport hack',
+  'wall-hack': 'Wall hack',
+  'root-ignored': 'Root ignored',
+  'speed-outlier': 'Unusually fast',
+  unknown: 'Undecided',
+};

@@ -114,7 +114,16 @@ export interface LiveScene {
   inView: number;
   movers: [session: string, col: number, row: number, isPlayer: boolean, name?: string][];
   /** The latest in view, newest first. */
-  corrections: { id: number; session: string; name: string; t: number; col: number; row: number; cause: Cause; verdict: Verdict }[];
+  corrections: {
+    id: number;
+    session: string;
+    name: string;
+    t: number;
+    col: number;
+    row: number;
+    cause: Cause;
+    verdict: Verdict;
+  }[];
 }
 
 export interface HeatTile {

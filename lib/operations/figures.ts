@@ -1,5 +1,13 @@
 import { CAUSES, VERDICTS, type Verdict } from '../model/finding';
-import { type CauseCount, type Cohort, type CohortFilter, type Counts, DIMENSIONS, type Figures, type Summary } from '../model/operations';
+import {
+  type CauseCount,
+  type Cohort,
+  type CohortFilter,
+  type Counts,
+  DIMENSIONS,
+  type Figures,
+  type Summary,
+} from '../model/operations';
 import { MINUTE_MS, type Period } from './periods';
 import { outcomeSlot, percentilesOf, Slot, type Totals, VERDICT_CODES } from './tally';
 
@@ -64,7 +72,12 @@ export function elapsedMs({ from, to }: Period, now: number): number {
 }
 
 export function summaryOf(totals: Totals, period: Period, now: number): Summary {
-  return { start: period.from, end: period.to - 1, total: figuresOf(totals, elapsedMs(period, now)), causes: causesOf(totals) };
+  return {
+    start: period.from,
+    end: period.to - 1,
+    total: figuresOf(totals, elapsedMs(period, now)),
+    causes: causesOf(totals),
+  };
 }
 
 export function leadingVerdict({ byVerdict }: Counts): Verdict {

@@ -42,9 +42,11 @@ export function widen({ from, to }: Period, stepMs: number): Period {
 export function periodOfQuery({ start, end, spanMs = DEFAULT_SPAN_MS }: PeriodQuery, now: number): Period {
   const to = Math.floor(end ?? now) + 1;
   const from = start ?? to - spanMs;
-  if (!isChartable(from) || !isChartable(to)) throw new UserError('bad-input', '"start" and "end" must be Unix milliseconds');
+  if (!isChartable(from) || !isChartable(to))
+    throw new UserError('bad-input', '"start" and "end" must be Unix milliseconds');
   if (from >= to) throw new UserError('bad-input', '"start" must not be after "end"');
-  if (to - from > MAX_SPAN_MS) throw new UserError('bad-input', `a period may be at most ${MAX_SPAN_MS / DAY_MS} days long`);
+  if (to - from > MAX_SPAN_MS)
+    throw new UserError('bad-input', `a period may be at most ${MAX_SPAN_MS / DAY_MS} days long`);
   return { from, to };
 }
 
@@ -60,7 +62,11 @@ export function cover({ from, to }: Period, resolutionsMs: number[]): (Period & 
   if (finer.length === 0) return [{ from, to, resolutionMs }];
   const inner = { from: Math.ceil(from / resolutionMs) * resolutionMs, to: floorTo(to, resolutionMs) };
   if (inner.from >= inner.to) return cover({ from, to }, finer);
-  return [...cover({ from, to: inner.from }, finer), { ...inner, resolutionMs }, ...cover({ from: inner.to, to }, finer)];
+  return [
+    ...cover({ from, to: inner.from }, finer),
+    { ...inner, resolutionMs },
+    ...cover({ from: inner.to, to }, finer),
+  ];
 }
 
 /** The start of each step that a period touches, with the part of the period that lies in it. */

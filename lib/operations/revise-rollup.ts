@@ -40,6 +40,7 @@ export function reviseRollup(stored: Rollup, counted: Rollup, newRtts: Rollup): 
       copy(cohort, keepsLarger && part.sizeOf(old) > part.sizeOf(fresh) ? old : fresh, part.has);
     }
   }
-  for (const [cohort, tally] of [...stored, ...newRtts]) copy(cohort, tally, (slot) => slot >= Slot.Rtts && slot < Slot.Frames);
+  for (const [cohort, tally] of [...stored, ...newRtts])
+    copy(cohort, tally, (slot) => slot >= Slot.Rtts && slot < Slot.Frames);
   return revised;
 }

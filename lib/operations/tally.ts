@@ -19,7 +19,14 @@ export const Slot = {
   End: 1152,
 } as const;
 
-export const VERDICT_CODES: Record<Verdict, number> = { network: 0, server: 1, client: 2, bug: 3, cheat: 4, unknown: 5 };
+export const VERDICT_CODES: Record<Verdict, number> = {
+  network: 0,
+  server: 1,
+  client: 2,
+  bug: 3,
+  cheat: 4,
+  unknown: 5,
+};
 
 const CAUSE_CODES: Record<Cause, number> = {
   unknown: 0,

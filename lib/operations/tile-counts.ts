@@ -89,7 +89,13 @@ export function heatTiles(corrections: TileCounts, traffic: TileCounts[]): HeatT
     .map(([key, count]) => {
       const [col, row] = [(key % SIDE) - HALF_SIDE, Math.floor(key / SIDE) - HALF_SIDE];
       const minutes = traffic.reduce((sum, layer) => sum + layer.at(col, row), 0) / UNITS_PER_MINUTE;
-      return { col, row, corrections: count, playerMinutes: rounded(minutes), score: rounded(count / (minutes + dampingMinutes)) };
+      return {
+        col,
+        row,
+        corrections: count,
+        playerMinutes: rounded(minutes),
+        score: rounded(count / (minutes + dampingMinutes)),
+      };
     })
     .sort((one, other) => other.score - one.score)
     .slice(0, MAX_HEAT_TILES);

@@ -1,7 +1,15 @@
 import type { RollupStore } from '@/db/rollups';
 import type { CohortFilter } from '@/lib/model/operations';
 import { entryOf } from '@/lib/operations/collections';
-import { cover, floorTo, LIVE_STEP_MS, MINUTE_MS, type Period, ROLLUP_RESOLUTIONS_MS, widen } from '@/lib/operations/periods';
+import {
+  cover,
+  floorTo,
+  LIVE_STEP_MS,
+  MINUTE_MS,
+  type Period,
+  ROLLUP_RESOLUTIONS_MS,
+  widen,
+} from '@/lib/operations/periods';
 import { sumRollup } from '@/lib/operations/rollup-codec';
 import { Slot, type Totals } from '@/lib/operations/tally';
 import type { Cohorts } from './cohorts';
@@ -29,20 +37,29 @@ export class FigureReader {
 
   /** With `stepMs`, no row that is read straddles two steps. */
   async scan(period: Period, sorter: Sorter, stepMs?: number): Promise<void> {
-    const fitting = (resolutionsMs: number[]): number[] => resolutionsMs.filter((size) => (stepMs ?? size) % size === 0);
+    const fitting = (resolutionsMs: number[]): number[] =>
+      resolutionsMs.filter((size) => (stepMs ?? size) % size === 0);
     const { from, to } = period;
     const held = { from: Math.max(from, this.recent.from), to: Math.min(to, floorTo(this.recent.until, MINUTE_MS)) };
     // Memory first, while it is still what `held` says.
     for (const { resolutionMs, ...part } of cover(held, fitting(RECENT_RESOLUTIONS_MS))) {
       for (const [start, rollup] of this.recent.within(resolutionMs, part)) {
         for (const [cohort, tally] of rollup) {
-          for (const sum of sorter(cohort, start)) for (const [slot, value] of tally) if (slot < sum.length) sum[slot] += value;
+          for (const sum of sorter(cohort, start))
+            for (const [slot, value] of tally) if (slot < sum.length) sum[slot] += value;
         }
       }
     }
-    const rest = held.from < held.to ? [{ from, to: held.from }, { from: held.to, to }] : [period];
+    const rest =
+      held.from < held.to
+        ? [
+            { from, to: held.from },
+            { from: held.to, to },
+          ]
+        : [period];
     for (const { resolutionMs, ...part } of rest.flatMap((side) => cover(side, fitting(ROLLUP_RESOLUTIONS_MS)))) {
-      for (const { start, body } of await this.store.read(resolutionMs, part)) sumRollup(body, (cohort) => sorter(cohort, start));
+      for (const { start, body } of await this.store.read(resolutionMs, part))
+        sumRollup(body, (cohort) => sorter(cohort, start));
     }
   }
 

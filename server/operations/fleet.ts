@@ -34,7 +34,8 @@ export class Fleet {
     return [...names].map((server) => {
       const { latest, lastT, ...presence } = servers.presenceOf(server);
       const lastHeardAt = presence.heardAt ?? this.sightings.get(server) ?? null;
-      const isExpected = lastHeardAt !== null && this.forgotten.get(server) !== lastHeardAt && now() - lastHeardAt < FORGET_AFTER_MS;
+      const isExpected =
+        lastHeardAt !== null && this.forgotten.get(server) !== lastHeardAt && now() - lastHeardAt < FORGET_AFTER_MS;
       const heardAt = isExpected ? lastHeardAt : null;
       const running = presence.liveness === 'live' ? 'reporting' : 'silent';
       return {
@@ -57,8 +58,11 @@ export class Fleet {
   }
 
   async save(): Promise<void> {
-    const heard = new Map((await this.members()).flatMap(({ server, heardAt }) => (heardAt === null ? [] : [[server, heardAt]])));
-    const isSame = heard.size === this.sightings.size && [...heard].every(([server, at]) => this.sightings.get(server) === at);
+    const heard = new Map(
+      (await this.members()).flatMap(({ server, heardAt }) => (heardAt === null ? [] : [[server, heardAt]])),
+    );
+    const isSame =
+      heard.size === this.sightings.size && [...heard].every(([server, at]) => this.sightings.get(server) === at);
     if (!isSame) await this.core.store.alerts.replaceSightings(heard);
     this.sightings = heard;
   }

@@ -15,7 +15,13 @@ export interface HeatPlace {
   server?: string;
 }
 
-async function visitStored(store: RollupStore, layer: HeatLayer, place: HeatPlace, period: Period, visit: (body: Uint8Array) => void): Promise<void> {
+async function visitStored(
+  store: RollupStore,
+  layer: HeatLayer,
+  place: HeatPlace,
+  period: Period,
+  visit: (body: Uint8Array) => void,
+): Promise<void> {
   let bytes = 0;
   for (const part of cover(period, HEAT_RESOLUTIONS_MS)) {
     for (const { body } of await store.readHeat({ layer, ...place, ...part })) {

@@ -32,7 +32,8 @@ export class Metrics {
     if (source === 'journal') return;
     for (const { stream, corrections, events } of streams) {
       if (corrections > 0) this.countsOf(this.parts.core.sessions.serverOf(stream) ?? '').corrections += corrections;
-      for (const event of events) if (event.type === 'gap' && isLoss(event)) this.countsOf(event.server).dropped += event.dropped ?? 0;
+      for (const event of events)
+        if (event.type === 'gap' && isLoss(event)) this.countsOf(event.server).dropped += event.dropped ?? 0;
     }
   }
 
@@ -46,12 +47,15 @@ export class Metrics {
     // A counter that first appears at 1 shows no increase, so every server has one from the start.
     for (const { server } of servers) this.countsOf(server);
     const add = (name: string, help: string, samples: number | Sample[]): void => {
-      const known = (typeof samples === 'number' ? [[{}, samples] as Sample] : samples).filter(([, value]) => value != null);
+      const known = (typeof samples === 'number' ? [[{}, samples] as Sample] : samples).filter(
+        ([, value]) => value != null,
+      );
       const labelNames = Object.keys(known[0]?.[0] ?? { server: '' });
       const metric = new (name.endsWith('_total') ? Counter : Gauge)({ name, help, labelNames, registers: [registry] });
       for (const [labels, value] of known) metric.inc(labels, value ?? 0);
     };
-    for (const [name, help, samples] of [...this.gameMetrics(servers), ...(await this.collectorMetrics(ingest))]) add(name, help, samples);
+    for (const [name, help, samples] of [...this.gameMetrics(servers), ...(await this.collectorMetrics(ingest))])
+      add(name, help, samples);
     return registry.metrics();
   }
 
@@ -63,22 +67,50 @@ export class Metrics {
   }
 
   private gameMetrics(servers: ServerHealth[]): [string, string, Sample[]][] {
-    const counted = (name: 'corrections' | 'dropped'): Sample[] => [...this.byServer].map(([server, counts]) => [{ server }, counts[name]]);
-    const each = (pick: (health: ServerHealth) => Sample[1]): Sample[] => servers.map((health) => [{ server: health.server }, pick(health)]);
+    const counted = (name: 'corrections' | 'dropped'): Sample[] =>
+      [...this.byServer].map(([server, counts]) => [{ server }, counts[name]]);
+    const each = (pick: (health: ServerHealth) => Sample[1]): Sample[] =>
+      servers.map((health) => [{ server: health.server }, pick(health)]);
     const seconds = (ms: number | null | undefined): Sample[1] => (ms == null ? null : ms / 1000);
     const spread = (pick: (health: ServerHealth) => Percentiles | null | undefined): Sample[] =>
-      servers.flatMap((health) => PERCENTILES.map((percentile, at): Sample => [{ server: health.server, percentile }, seconds(pick(health)?.[at])]));
-    const byVerdict = servers.flatMap(({ server, recent }) => VERDICTS.map((verdict): Sample => [{ server, verdict }, recent?.total.byVerdict[verdict]]));
+      servers.flatMap((health) =>
+        PERCENTILES.map(
+          (percentile, at): Sample => [{ server: health.server, percentile }, seconds(pick(health)?.[at])],
+        ),
+      );
+    const byVerdict = servers.flatMap(({ server, recent }) =>
+      VERDICTS.map((verdict): Sample => [{ server, verdict }, recent?.total.byVerdict[verdict]]),
+    );
     return [
       ['isotrace_corrections_total', 'Corrections received.', counted('corrections')],
       ['isotrace_dropped_events_total', 'Events that agents report to have dropped.', counted('dropped')],
       ['isotrace_recent_corrections', 'Corrections of the last five minutes, by their present verdict.', byVerdict],
       ['isotrace_players_online', 'Players online.', each(({ players }) => players)],
-      ['isotrace_rtt_seconds', 'Round-trip time over the last five minutes.', spread(({ recent }) => recent?.total.rttMs)],
-      ['isotrace_frame_seconds', 'Server frame time over the last five minutes.', spread(({ recent }) => recent?.total.frameMs)],
-      ['isotrace_server_up', '1 while a server reports, 0 while it is silent.', each(({ state }) => (state === 'stopped' ? null : Number(state === 'reporting')))],
-      ['isotrace_server_heard_timestamp_seconds', 'When a server was last heard.', each(({ heardAt }) => seconds(heardAt))],
-      ['isotrace_server_clock_skew_seconds', "A server's latest event time less its time of receipt.", each(({ skewMs }) => seconds(skewMs))],
+      [
+        'isotrace_rtt_seconds',
+        'Round-trip time over the last five minutes.',
+        spread(({ recent }) => recent?.total.rttMs),
+      ],
+      [
+        'isotrace_frame_seconds',
+        'Server frame time over the last five minutes.',
+        spread(({ recent }) => recent?.total.frameMs),
+      ],
+      [
+        'isotrace_server_up',
+        '1 while a server reports, 0 while it is silent.',
+        each(({ state }) => (state === 'stopped' ? null : Number(state === 'reporting'))),
+      ],
+      [
+        'isotrace_server_heard_timestamp_seconds',
+        'When a server was last heard.',
+        each(({ heardAt }) => seconds(heardAt)),
+      ],
+      [
+        'isotrace_server_clock_skew_seconds',
+        "A server's latest event time less its time of receipt.",
+        each(({ skewMs }) => seconds(skewMs)),
+      ],
     ];
   }
 
@@ -97,7 +129,11 @@ export class Metrics {
       ['isotrace_open_sessions', 'Sessions that have had events lately.', core.sessions.openCount],
       ['isotrace_pending_rollups', 'Rollups that wait to be made.', backlog.size],
       ['isotrace_firing_alerts', "Isotrace's own alerts that fire.", firing.length],
-      ['isotrace_waiting_webhook_messages', 'Alert messages not yet delivered.', (await webhooks.list()).reduce((sum, { waiting }) => sum + waiting, 0)],
+      [
+        'isotrace_waiting_webhook_messages',
+        'Alert messages not yet delivered.',
+        (await webhooks.list()).reduce((sum, { waiting }) => sum + waiting, 0),
+      ],
       ['isotrace_viewers', 'Open dashboard sockets.', this.viewers],
       ['process_cpu_seconds_total', 'User and system CPU time.', (user + system) / 1e6],
       ['process_resident_memory_bytes', 'Resident memory.', process.memoryUsage.rss()],

@@ -1,4 +1,15 @@
-import type { CohortFilter, Dimensions, HeatMap, LiveMapQuery, LiveScene, PeriodQuery, Pulse, Series, ServerHealth, Summary } from '@/lib/model/operations';
+import type {
+  CohortFilter,
+  Dimensions,
+  HeatMap,
+  LiveMapQuery,
+  LiveScene,
+  PeriodQuery,
+  Pulse,
+  Series,
+  ServerHealth,
+  Summary,
+} from '@/lib/model/operations';
 import { entryOf } from '@/lib/operations/collections';
 import { countsOf, pulledShareOf, summaryOf } from '@/lib/operations/figures';
 import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS, type Period, periodOfQuery } from '@/lib/operations/periods';
@@ -55,7 +66,10 @@ export class Operations {
   async series(query: PeriodQuery): Promise<Series> {
     const { core } = this.parts;
     const series = await readSeries(this.parts, periodOfQuery(query, core.now()), query, core.now());
-    return { ...series, annotations: await annotationsIn(core, this.parts.losses, { from: series.start, to: series.end }, query.server) };
+    return {
+      ...series,
+      annotations: await annotationsIn(core, this.parts.losses, { from: series.start, to: series.end }, query.server),
+    };
   }
 
   async summary(query: PeriodQuery): Promise<Summary> {
@@ -86,7 +100,11 @@ export class Operations {
     const isAnyReporting = online > 0 || members.some(({ state }) => state === 'reporting');
     return {
       ...summary,
-      total: { ...summary.total, players: isAnyReporting ? online : null, pulledShare: pulledShareOf(pulledBack, present) },
+      total: {
+        ...summary.total,
+        players: isAnyReporting ? online : null,
+        pulledShare: pulledShareOf(pulledBack, present),
+      },
       silentServers: members.filter(({ state }) => state === 'silent').map(({ server }) => server),
       worst,
     };
@@ -120,7 +138,10 @@ export class Operations {
     const rateOf = (health: ServerHealth): number => health.recent?.total.rate ?? 0;
     return (await fleet.members())
       .map(healthOf)
-      .sort((one, other) => STATE_ORDER.indexOf(one.state) - STATE_ORDER.indexOf(other.state) || rateOf(other) - rateOf(one));
+      .sort(
+        (one, other) =>
+          STATE_ORDER.indexOf(one.state) - STATE_ORDER.indexOf(other.state) || rateOf(other) - rateOf(one),
+      );
   }
 
   async forgetServer(server: string): Promise<void> {
@@ -147,7 +168,12 @@ export class Operations {
 
   async heatMap({ map, server, ...query }: HeatPlace & PeriodQuery): Promise<HeatMap> {
     const { core, recent, samples } = this.parts;
-    return readHeatMap({ store: core.store.rollups, recent, samples }, { map, server }, periodOfQuery(query, core.now()), core.now());
+    return readHeatMap(
+      { store: core.store.rollups, recent, samples },
+      { map, server },
+      periodOfQuery(query, core.now()),
+      core.now(),
+    );
   }
 
   private lastPeriod(spanMs: number): Period {
@@ -161,7 +187,11 @@ export class Operations {
     const trends = new Map<string | null, Totals[]>();
     const minutesOf = (cohort: number): Totals[] =>
       entryOf(trends, cohorts.all[cohort].server, () => Array.from({ length: TREND_MINUTES }, briefTotals));
-    await reader.scan({ from, to }, (cohort, start) => [minutesOf(cohort)[Math.floor((start - from) / MINUTE_MS)]], MINUTE_MS);
+    await reader.scan(
+      { from, to },
+      (cohort, start) => [minutesOf(cohort)[Math.floor((start - from) / MINUTE_MS)]],
+      MINUTE_MS,
+    );
     return trends;
   }
 }

@@ -12,14 +12,23 @@ export const periodParameters = { ...timeParameters, spanMs: queryNumber.positiv
 export const filterQuery = z.object(filterParameters);
 
 /** A feed is read long after it is asked for, so a bad period has to be refused here. */
-export const periodQuery: z.ZodType<PeriodQuery> = z.object({ ...filterParameters, ...periodParameters }).superRefine((query, context) => {
-  try {
-    periodOfQuery(query, Date.now());
-  } catch (error) {
-    context.addIssue({ code: 'custom', message: messageOf(error) });
-  }
-});
+export const periodQuery: z.ZodType<PeriodQuery> = z
+  .object({ ...filterParameters, ...periodParameters })
+  .superRefine((query, context) => {
+    try {
+      periodOfQuery(query, Date.now());
+    } catch (error) {
+      context.addIssue({ code: 'custom', message: messageOf(error) });
+    }
+  });
 
 const edge = queryNumber.optional();
 
-export const liveMapQuery = z.object({ map: z.string(), server: name, minCol: edge, minRow: edge, maxCol: edge, maxRow: edge });
+export const liveMapQuery = z.object({
+  map: z.string(),
+  server: name,
+  minCol: edge,
+  minRow: edge,
+  maxCol: edge,
+  maxRow: edge,
+});

@@ -9,7 +9,10 @@ export const operationsRoutes: Route[] = [
     path: '/metrics',
     access: 'read',
     summary: "The game's and the collector's metrics, in Prometheus's text format",
-    handle: async ({ engine }) => new Reply(await engine.metrics.text(await engine.ingest.counts()), { 'Content-Type': 'text/plain; version=0.0.4; charset=utf-8' }),
+    handle: async ({ engine }) =>
+      new Reply(await engine.metrics.text(await engine.ingest.counts()), {
+        'Content-Type': 'text/plain; version=0.0.4; charset=utf-8',
+      }),
   }),
   route({
     method: 'GET',

@@ -1,6 +1,15 @@
 import { type CohortFilter, DIMENSIONS, type Figures, type Series } from '@/lib/model/operations';
 import { entryOf } from '@/lib/operations/collections';
-import { countsOf, elapsedMs, figuresOf, hasData, isFrameCohort, pulledShareOf, rounded, summaryOf } from '@/lib/operations/figures';
+import {
+  countsOf,
+  elapsedMs,
+  figuresOf,
+  hasData,
+  isFrameCohort,
+  pulledShareOf,
+  rounded,
+  summaryOf,
+} from '@/lib/operations/figures';
 import { MINUTE_MS, type Period, stepFor, widen } from '@/lib/operations/periods';
 import { addTotals, Slot, type Totals } from '@/lib/operations/tally';
 import type { Cohorts } from './cohorts';
@@ -25,7 +34,8 @@ function breakdownOf(byCohort: Map<number, Totals>, cohorts: Cohorts): Series['b
       if (value !== null && !isFrameCohort(cohorts.all[id])) addTotals(entryOf(byValue, value, briefTotals), totals);
     }
     const rows = [...byValue].map(([value, totals]) => ({ value, ...countsOf(totals) }));
-    const rankOf = (row: (typeof rows)[number]): number => row.corrections / Math.max(row.playerMinutes, RANKING_MINUTES);
+    const rankOf = (row: (typeof rows)[number]): number =>
+      row.corrections / Math.max(row.playerMinutes, RANKING_MINUTES);
     rows.sort((one, other) => rankOf(other) - rankOf(one) || one.value.localeCompare(other.value));
     return [dimension, rows.slice(0, MAX_BREAKDOWN_VALUES)];
   });
@@ -58,7 +68,10 @@ export async function readSeries(
   const matches = cohorts.matcher(filter);
   await reader.scan(
     period,
-    (cohort, start) => (matches(cohort) ? [steps[Math.floor((start - period.from) / stepMs)], entryOf(byCohort, cohort, briefTotals)] : []),
+    (cohort, start) =>
+      matches(cohort)
+        ? [steps[Math.floor((start - period.from) / stepMs)], entryOf(byCohort, cohort, briefTotals)]
+        : [],
     stepMs,
   );
 
@@ -68,7 +81,8 @@ export async function readSeries(
     addTotals(total, totals);
     const step = { from: period.from + at * stepMs, to: period.from + (at + 1) * stepMs };
     const figures = figuresOf(totals, elapsedMs(step, now));
-    if (stepMs < MINUTE_MS) return steadied(figures, steps, at, stepMs, step.from <= now && step.to > now - REPORTING_LAG_MS);
+    if (stepMs < MINUTE_MS)
+      return steadied(figures, steps, at, stepMs, step.from <= now && step.to > now - REPORTING_LAG_MS);
     const hasJustBegun = step.from <= now && now - step.from < 10 * REPORTING_LAG_MS;
     return hasJustBegun ? { ...figures, players: null } : figures;
   });

@@ -61,7 +61,10 @@ function followDiagnosis({ diagnosis, recent }: OperationsParts, backlog: Backlo
   signals.problems.on(() => watcher.noteProblemNews());
 }
 
-export async function createOperationsServices(core: Core, { diagnosis }: DiagnosisServices): Promise<OperationsServices> {
+export async function createOperationsServices(
+  core: Core,
+  { diagnosis }: DiagnosisServices,
+): Promise<OperationsServices> {
   const { store, jobs } = core;
   const cohorts = await Cohorts.load(store.rollups);
   const backlog = await Backlog.load(store.rollups);

@@ -31,8 +31,11 @@ export class Alerts {
 
   addRule(input: AlertRuleInput): Promise<AlertRule> {
     return this.change(async () => {
-      if ((await this.rules()).length >= MAX_RULES) throw new UserError('conflict', `there are ${MAX_RULES} rules already. Remove one first.`);
-      return this.find(await this.core.store.alerts.addRule({ ...input, createdAt: this.core.now(), silencedUntil: null }));
+      if ((await this.rules()).length >= MAX_RULES)
+        throw new UserError('conflict', `there are ${MAX_RULES} rules already. Remove one first.`);
+      return this.find(
+        await this.core.store.alerts.addRule({ ...input, createdAt: this.core.now(), silencedUntil: null }),
+      );
     });
   }
 

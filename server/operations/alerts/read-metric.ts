@@ -1,6 +1,6 @@
 import { METRIC_WORDS, type RiseCondition, type ThresholdCondition } from '@/lib/model/alert';
+import { CAUSE_LABELS } from '@/lib/model/labels';
 import type { Summary } from '@/lib/model/operations';
-import { CAUSE_TITLES } from '@/lib/model/problem';
 import { summaryOf } from '@/lib/operations/figures';
 import { floorTo, MINUTE_MS, type Period } from '@/lib/operations/periods';
 import type { FigureReader } from '../figure-reader';
@@ -34,8 +34,15 @@ function short(value: number): number {
   return Number(value.toPrecision(3));
 }
 
-async function summariesOf(reader: FigureReader, rule: Condition, period: Period, now: number): Promise<Map<string, Summary>> {
-  const totals = rule.perServer ? await reader.totalsByServer(period, rule.filter) : new Map([['', await reader.total(period, rule.filter)]]);
+async function summariesOf(
+  reader: FigureReader,
+  rule: Condition,
+  period: Period,
+  now: number,
+): Promise<Map<string, Summary>> {
+  const totals = rule.perServer
+    ? await reader.totalsByServer(period, rule.filter)
+    : new Map([['', await reader.total(period, rule.filter)]]);
   return new Map([...totals].map(([subject, sum]) => [subject, summaryOf(sum, period, now)]));
 }
 
@@ -53,8 +60,13 @@ function judge(rule: Condition, subject: string, summary: Summary, baseline: num
   const hasCause = top && top.cause !== 'unknown' && rule.metric !== 'rttP95' && rule.metric !== 'frameP95';
   return {
     state: 'bad',
-    summary: `${stated}, ${against}, with ${Math.round(players)} players.${hasCause ? ` Main cause: ${CAUSE_TITLES[top.cause]}.` : ''}`,
-    path: pagePath('/', { ...rule.filter, ...(subject && { server: subject }), start: summary.start - LINK_BEFORE_MS, end: Math.round(now) + LINK_AFTER_MS }),
+    summary: `${stated}, ${against}, with ${Math.round(players)} players.${hasCause ? ` Main cause: ${CAUSE_LABELS[top.cause]}.` : ''}`,
+    path: pagePath('/', {
+      ...rule.filter,
+      ...(subject && { server: subject }),
+      start: summary.start - LINK_BEFORE_MS,
+      end: Math.round(now) + LINK_AFTER_MS,
+    }),
     baseline,
   };
 }
@@ -75,7 +87,9 @@ export async function readMetric(
     ([subject, summary]) => !heldBaselines.has(subject) && (valueOfMetric(rule, summary) ?? 0) > rule.threshold,
   );
   const before =
-    rule.kind === 'rise' && needsBaseline ? await summariesOf(reader, rule, { from: floorTo(to - rule.baselineMs, MINUTE_MS), to }, now) : undefined;
+    rule.kind === 'rise' && needsBaseline
+      ? await summariesOf(reader, rule, { from: floorTo(to - rule.baselineMs, MINUTE_MS), to }, now)
+      : undefined;
 
   const readings: Readings = new Map();
   for (const [subject, summary] of summaries) {

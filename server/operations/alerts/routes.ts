@@ -49,7 +49,12 @@ export const alertRoutes: Route[] = [
     path: '/api/v1/alert-rules/:id/silence',
     access: 'edit',
     summary: "Silence a rule's webhooks for a time, or with 0 end the silence",
-    body: z.strictObject({ durationMs: z.number().min(0).max(30 * DAY_MS) }),
+    body: z.strictObject({
+      durationMs: z
+        .number()
+        .min(0)
+        .max(30 * DAY_MS),
+    }),
     handle: ({ engine, params, body }) => engine.alerts.silence(Number(params.id), body.durationMs),
   }),
   ...webhookRoutes('/api/v1/alert-webhooks', 'edit', (engine) => engine.alertWebhooks),

@@ -76,14 +76,22 @@ export class Watcher {
     return problems;
   }
 
-  private async read(rule: AlertRule, alerts: Map<string, Alert>, members: FleetMember[], problems?: Problem[]): Promise<Readings | undefined> {
+  private async read(
+    rule: AlertRule,
+    alerts: Map<string, Alert>,
+    members: FleetMember[],
+    problems?: Problem[],
+  ): Promise<Readings | undefined> {
     const now = this.parts.core.now();
     if (rule.kind === 'silent-server') return readSilence(rule, members, this.listeningSince, now);
     if (rule.kind === 'problem') return problems && readProblems(rule, problems, new Set(alerts.keys()));
-    const held = [...(this.turnings.get(rule.id) ?? []), ...alerts].map(([subject, { baseline }]) => [subject, baseline] as const);
+    const held = [...(this.turnings.get(rule.id) ?? []), ...alerts].map(
+      ([subject, { baseline }]) => [subject, baseline] as const,
+    );
     const readings = await readMetric(this.parts.reader, rule, members, new Map(held), now);
     // Just after a restart, the window lacks whatever the agents have yet to send again.
-    if (now - this.listeningSince < rule.windowMs) for (const subject of alerts.keys()) readings.set(subject, { state: 'unknown' });
+    if (now - this.listeningSince < rule.windowMs)
+      for (const subject of alerts.keys()) readings.set(subject, { state: 'unknown' });
     return readings;
   }
 
@@ -99,13 +107,19 @@ export class Watcher {
         turnings.delete(subject);
         continue;
       }
-      const { since } = entryOf(turnings, subject, () => ({ since: now, baseline: reading.state === 'bad' ? reading.baseline : null }));
+      const { since } = entryOf(turnings, subject, () => ({
+        since: now,
+        baseline: reading.state === 'bad' ? reading.baseline : null,
+      }));
       if (now - since < holdMs) continue;
       if (alert && reading.state === 'well') await this.resolve(alert, reading.resolution);
       if (reading.state === 'bad') {
         const { summary, path, baseline } = reading;
         const origin = { rule: rule.id, ruleName: rule.name, subject, summary, path, baseline };
-        await core.store.alerts.add({ ...origin, firedAt: now, resolvedAt: null, resolution: null, announced: 'nothing' }, MAX_KEPT_ALERTS);
+        await core.store.alerts.add(
+          { ...origin, firedAt: now, resolvedAt: null, resolution: null, announced: 'nothing' },
+          MAX_KEPT_ALERTS,
+        );
         core.notify('alerts');
       }
       turnings.delete(subject);
@@ -129,7 +143,10 @@ export class Watcher {
       await this.webhooks.publish({
         id: `alert-${alert.id}-${change}`,
         event: `alert.${change}`,
-        text: change === 'fired' ? `Firing: ${alert.ruleName}. ${alert.summary}` : `Resolved: ${alert.ruleName}. ${alert.resolution}`,
+        text:
+          change === 'fired'
+            ? `Firing: ${alert.ruleName}. ${alert.summary}`
+            : `Resolved: ${alert.ruleName}. ${alert.resolution}`,
         path,
         data: { alert: facts },
       });

@@ -45,6 +45,14 @@ export function liveScene(recent: Recent, query: LiveMapQuery): LiveScene {
     online,
     inView: near.length,
     movers,
-    corrections: newest.map(([session, { id, t, col, row, outcome }]) => ({ id, session: session.id, name: session.name, t, col, row, ...outcome })),
+    corrections: newest.map(([session, { id, t, col, row, outcome }]) => ({
+      id,
+      session: session.id,
+      name: session.name,
+      t,
+      col,
+      row,
+      ...outcome,
+    })),
   };
 }

@@ -88,7 +88,8 @@ export class RecentSession {
       this.start = Math.min(this.start, start);
       this.end = start;
       const isMidMinute = start % MINUTE_MS !== 0;
-      if (this.isPlayer && isMidMinute) this.tallies.change(start, this.cohortAt(start), (tally) => bump(tally, Slot.Present));
+      if (this.isPlayer && isMidMinute)
+        this.tallies.change(start, this.cohortAt(start), (tally) => bump(tally, Slot.Present));
     }
     if (this.isPlayer && start < this.start) {
       const to = this.start - end > maxHoleMs ? end : this.start;
@@ -103,7 +104,16 @@ export class RecentSession {
     if (!this.tallies.holds(t)) return;
     const minute = floorTo(t, MINUTE_MS);
     const countsPlayer = this.corrections.findLast((other) => floorTo(other.t, MINUTE_MS) === minute) === undefined;
-    const correction = { id: ++lastCorrectionId, t, col, row, distanceTiles, outcome: UNJUDGED, cohort: this.cohortAt(t), countsPlayer };
+    const correction = {
+      id: ++lastCorrectionId,
+      t,
+      col,
+      row,
+      distanceTiles,
+      outcome: UNJUDGED,
+      cohort: this.cohortAt(t),
+      countsPlayer,
+    };
     this.corrections.push(correction);
     this.count(correction, 1);
   }

@@ -10,7 +10,9 @@ const MAX_LEAD_MS = HOUR_MS;
 
 /** The last minutes, in memory, at a resolution of seconds. They are counted as batches arrive, before any diagnosis. */
 export class RecentTallies {
-  private readonly tiers = new Map(RECENT_RESOLUTIONS_MS.map((resolutionMs) => [resolutionMs, new Map<number, Rollup>()]));
+  private readonly tiers = new Map(
+    RECENT_RESOLUTIONS_MS.map((resolutionMs) => [resolutionMs, new Map<number, Rollup>()]),
+  );
 
   /** @param from A whole minute. Everything from then on is here, and everything before it in the stored rollups. */
   constructor(
@@ -29,7 +31,12 @@ export class RecentTallies {
   change(t: number, cohort: number, apply: (tally: Tally) => void): void {
     if (!this.holds(t)) return;
     for (const [resolutionMs, rollups] of this.tiers) {
-      apply(tallyOf(entryOf(rollups, floorTo(t, resolutionMs), () => new Map()), cohort));
+      apply(
+        tallyOf(
+          entryOf(rollups, floorTo(t, resolutionMs), () => new Map()),
+          cohort,
+        ),
+      );
     }
   }
 
@@ -51,6 +58,7 @@ export class RecentTallies {
 
   forgetBefore(t: number): void {
     this.from = Math.max(this.from, floorTo(t, MINUTE_MS));
-    for (const rollups of this.tiers.values()) for (const start of rollups.keys()) if (start < this.from) rollups.delete(start);
+    for (const rollups of this.tiers.values())
+      for (const start of rollups.keys()) if (start < this.from) rollups.delete(start);
   }
 }

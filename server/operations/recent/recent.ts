@@ -109,7 +109,8 @@ export class Recent {
         minutes.add(floorTo(lastT, MINUTE_MS));
       }
       const keepMs = session.hasLeft ? MINUTE_MS : RECENT_SPAN_MS;
-      const isStale = now - session.heardAt > keepMs && !(this.tallies.holds(session.end) && now - session.end < keepMs);
+      const isStale =
+        now - session.heardAt > keepMs && !(this.tallies.holds(session.end) && now - session.end < keepMs);
       if (isStale && !isStanding && session.corrections.length === 0) this.sessions.delete(session.id);
     }
     await backlog.add(minutes);

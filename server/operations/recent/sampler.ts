@@ -36,7 +36,8 @@ export class Sampler {
   ) {}
 
   read(session: RecentSession, summary: StreamSummary, sessionCount: number): void {
-    const isDue = sessionCount <= MAX_FULLY_SAMPLED_SESSIONS || Math.abs(summary.end - session.sampledTo) >= LIVE_STEP_MS;
+    const isDue =
+      sessionCount <= MAX_FULLY_SAMPLED_SESSIONS || Math.abs(summary.end - session.sampledTo) >= LIVE_STEP_MS;
     // A long stretch may hold holes, or one absurd time, so its rows say when the player was there.
     const isLong = summary.end - summary.start > MINUTE_MS;
     if (!isLong && isChartable(summary.end)) session.extend(summary.start, summary.end);
@@ -56,7 +57,8 @@ export class Sampler {
         this.sampleRtt(session, t, rows.get(index, Field.RttMs));
       } else if (kind === RowKind.Event && summary.corrections > 0) {
         const event = rows.event(index);
-        const claim = lastClaim < 0 ? undefined : { col: rows.get(lastClaim, Field.Col), row: rows.get(lastClaim, Field.Row) };
+        const claim =
+          lastClaim < 0 ? undefined : { col: rows.get(lastClaim, Field.Col), row: rows.get(lastClaim, Field.Row) };
         if (event?.type === 'correction') addCorrection(session, event, claim);
       }
     }

@@ -56,7 +56,8 @@ export class MinuteCount {
       await this.loadSessions([...new Set(corrections.map(({ session }) => session))]);
       this.countCorrections(corrections, server);
     }
-    for (const session of sessions) if (session.role === 'player' && reporting.has(session.server)) this.countPlayTime(session);
+    for (const session of sessions)
+      if (session.role === 'player' && reporting.has(session.server)) this.countPlayTime(session);
   }
 
   private async loadSessions(wanted: string[]): Promise<void> {
@@ -103,7 +104,10 @@ export class MinuteCount {
   /** Gives whether the server ticked in this minute. */
   private async countFrames(server: string): Promise<boolean> {
     const { core, cohorts } = this.parts;
-    const { rows } = await core.recording.within(serverStream(server), { start: this.start - MAX_FRAME_MS, end: this.end });
+    const { rows } = await core.recording.within(serverStream(server), {
+      start: this.start - MAX_FRAME_MS,
+      end: this.end,
+    });
     const cohortsByBuild = new Map<string | undefined, number>();
     visitFrameTimes(rows, -Infinity, (t, frameMs) => {
       if (t < this.start || t >= this.end) return;

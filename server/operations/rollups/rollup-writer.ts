@@ -1,7 +1,14 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { HeatRow, RollupRow, RollupStore } from '@/db/rollups';
 import { entryOf } from '@/lib/operations/collections';
-import { DAY_MS, floorTo, HEAT_RESOLUTIONS_MS, HOUR_MS, MINUTE_MS, ROLLUP_RESOLUTIONS_MS } from '@/lib/operations/periods';
+import {
+  DAY_MS,
+  floorTo,
+  HEAT_RESOLUTIONS_MS,
+  HOUR_MS,
+  MINUTE_MS,
+  ROLLUP_RESOLUTIONS_MS,
+} from '@/lib/operations/periods';
 import { hasLostCorrections, reviseRollup } from '@/lib/operations/revise-rollup';
 import { decodeRollup, encodeRollup, type Rollup } from '@/lib/operations/rollup-codec';
 import { TileCounts } from '@/lib/operations/tile-counts';
@@ -36,7 +43,12 @@ export class RollupWriter {
   }
 
   writeAll(): Promise<void> {
-    return this.serially(() => this.write(() => true, () => false));
+    return this.serially(() =>
+      this.write(
+        () => true,
+        () => false,
+      ),
+    );
   }
 
   async writeDue(): Promise<void> {
@@ -98,18 +110,25 @@ export class RollupWriter {
       const body = encodeRollup(await this.sumOf(ROLLUP_RESOLUTIONS_MS[place - 1], start, resolutionMs));
       await this.store.replace([{ resolutionMs, start, body }], []);
     }
-    for (let place = 1; heat.length > 0 && place < HEAT_RESOLUTIONS_MS.length; place++) await this.sumHeat(place, minutes[0]);
+    for (let place = 1; heat.length > 0 && place < HEAT_RESOLUTIONS_MS.length; place++)
+      await this.sumHeat(place, minutes[0]);
   }
 
   private async sumOf(resolutionMs: number, from: number, durationMs: number): Promise<Rollup> {
     const sum: Rollup = new Map();
-    for (const { body } of await this.store.read(resolutionMs, { from, to: from + durationMs })) decodeRollup(body, sum);
+    for (const { body } of await this.store.read(resolutionMs, { from, to: from + durationMs }))
+      decodeRollup(body, sum);
     return sum;
   }
 
   /** A place that has lost all its corrections, to a late `join` or map move, gets an empty row. */
   private async changedHeat(start: number, counted: Map<string, TileCounts>): Promise<HeatRow[]> {
-    const stored = await this.store.readHeat({ layer: 'corrections', resolutionMs: MINUTE_MS, from: start, to: start + 1 });
+    const stored = await this.store.readHeat({
+      layer: 'corrections',
+      resolutionMs: MINUTE_MS,
+      from: start,
+      to: start + 1,
+    });
     const emptied = stored.map(({ map, server }) => [JSON.stringify([map, server]), new TileCounts()] as const);
     return heatRows(new Map([...emptied, ...counted]), MINUTE_MS, start);
   }
@@ -117,7 +136,12 @@ export class RollupWriter {
   private async sumHeat(place: number, minute: number): Promise<void> {
     const resolutionMs = HEAT_RESOLUTIONS_MS[place];
     const from = floorTo(minute, resolutionMs);
-    const finer = { layer: 'corrections', resolutionMs: HEAT_RESOLUTIONS_MS[place - 1], from, to: from + resolutionMs } as const;
+    const finer = {
+      layer: 'corrections',
+      resolutionMs: HEAT_RESOLUTIONS_MS[place - 1],
+      from,
+      to: from + resolutionMs,
+    } as const;
     const sums = new Map<string, TileCounts>();
     for (const { map, server, body } of await this.store.readHeat(finer)) {
       entryOf(sums, JSON.stringify([map, server]), () => new TileCounts()).addEncoded(body);

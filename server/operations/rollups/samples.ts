@@ -25,7 +25,13 @@ export class Samples {
   ) {}
 
   addRtt(t: number, cohort: number, slot: number): void {
-    bump(tallyOf(entryOf(this.rtts, floorTo(t, MINUTE_MS), () => new Map()), cohort), slot);
+    bump(
+      tallyOf(
+        entryOf(this.rtts, floorTo(t, MINUTE_MS), () => new Map()),
+        cohort,
+      ),
+      slot,
+    );
   }
 
   takeRtts(minute: number): Rollup {
@@ -49,7 +55,8 @@ export class Samples {
   async saveSomeTraffic(isDue: (minute: number) => boolean): Promise<boolean> {
     const due = [...this.traffic].filter(([, { start }]) => isDue(start));
     if (due.length === 0) return false;
-    const groupOf = ({ start, map, server }: Place): string => JSON.stringify([floorTo(start, HEAT_RESOLUTIONS_MS[1]), map, server]);
+    const groupOf = ({ start, map, server }: Place): string =>
+      JSON.stringify([floorTo(start, HEAT_RESOLUTIONS_MS[1]), map, server]);
     const group = groupOf(due[0][1]);
     const taken = due.filter(([, place]) => groupOf(place) === group);
     for (const [key] of taken) this.traffic.delete(key);
