@@ -1,5 +1,5 @@
 export const operations = `
-CREATE TABLE cohorts (
+CREATE TABLE rollup_cohorts (
   id INTEGER PRIMARY KEY,
   server TEXT,
   build TEXT,

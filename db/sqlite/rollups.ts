@@ -15,12 +15,12 @@ export function sqliteRollups(connection: Connection): RollupStore {
   return {
     async cohorts() {
       return connection.all<Cohort>(
-        'SELECT server, build, map, client_build AS clientBuild, network FROM cohorts ORDER BY id',
+        'SELECT server, build, map, client_build AS clientBuild, network FROM rollup_cohorts ORDER BY id',
       );
     },
     async addCohorts(firstId, cohorts) {
       runEach(
-        'INSERT OR REPLACE INTO cohorts (id, server, build, map, client_build, network) VALUES (?, ?, ?, ?, ?, ?)',
+        'INSERT OR REPLACE INTO rollup_cohorts (id, server, build, map, client_build, network) VALUES (?, ?, ?, ?, ?, ?)',
         cohorts.map(({ server, build, map, clientBuild, network }, at) => [
           firstId + at,
           server,
