@@ -4,7 +4,7 @@ import { Worker } from 'node:worker_threads';
 import type { Engine } from '../engine/engine';
 import type { Collector } from '../serve';
 import type { DemoWork } from './demo.worker';
-import { importDemoMaps } from './import-maps';
+import { MapArtist } from './import-maps';
 import { SERVERS } from './show/cast';
 
 export interface DemoOptions {
@@ -15,9 +15,9 @@ export interface DemoOptions {
 }
 
 export interface RunningDemo {
-  /** Resolves when the history and the maps are stored. */
+  /** Resolves when the history and the town's map are stored. */
   ready: Promise<unknown>;
-  /** Rejects if the game's thread fails. */
+  /** Rejects if the game's thread or a later map fails. */
   failed: Promise<never>;
   stop(): Promise<void>;
 }
@@ -55,25 +55,24 @@ export async function startDemo({ url, engine }: Collector, options: DemoOptions
     historyMs,
   };
   const worker = new Worker(new URL('./demo.worker.js', import.meta.url), { workerData: work });
-  const failed = new Promise<never>((_, reject) => worker.once('error', reject));
+  const crashed = new Promise<never>((_, reject) => worker.once('error', reject));
   let isPlaying = false;
   const playing = once(worker, 'message').then(() => {
     isPlaying = true;
   });
-  failed.catch(() => {
+  crashed.catch(() => {
     isPlaying = false;
   });
 
-  const artist = new Worker(new URL('./art.worker.js', import.meta.url));
-  let importing = Promise.resolve();
-  const imported = once(artist, 'message').then(([maps]) => {
-    importing = importDemoMaps(engine, maps);
-    return importing;
-  });
+  const artist = new MapArtist(engine);
+  // The other maps can wait, and would only hold up the first page.
+  const ready = Promise.all([playing, artist.importNext()]);
+  const failed = ready.then(() => artist.importRest()).then(() => crashed);
+  // The caller hears of an early failure through `ready`, and may never wait for this.
+  failed.catch(() => {});
 
   async function stop(): Promise<void> {
-    await artist.terminate();
-    await Promise.allSettled([importing]);
+    await artist.stop();
     if (isPlaying) {
       worker.postMessage('stop');
       await once(worker, 'message');
@@ -84,5 +83,5 @@ export async function startDemo({ url, engine }: Collector, options: DemoOptions
       await engine.access.revokeToken(tokenName);
     }
   }
-  return { ready: Promise.all([playing, imported]), failed, stop };
+  return { ready, failed, stop };
 }

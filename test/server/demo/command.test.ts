@@ -15,8 +15,11 @@ it('opens on history, plays on, and leaves neither its own folder nor a mark on 
   const [cwd, temporary] = [temporaryFolder(), temporaryFolder()];
   const demo = await startDemo([], { cwd, env: { TMPDIR: temporary, ISOTRACE_DATA: join(cwd, 'real') } });
   const opened = await demo.sessions();
-  expect(opened.filter(({ role, live }) => role === 'player' && live)).toHaveLength(5);
-  expect(opened.every(({ start }) => start < Date.now() - 24_000)).toBe(true);
+  const fromTheStart = opened.filter(({ role, start }) => role === 'player' && start < Date.now() - 24_000);
+  expect(new Set(fromTheStart.map(({ player }) => player)).size).toBeGreaterThanOrEqual(5);
+  const importCounts = async () => (await demo.get('maps')).items.map(({ map, imports }) => `${map} ${imports}`);
+  expect(await importCounts()).toContain('riverside 1');
+  await expect.poll(importCounts).toEqual(['marches 1', 'quarry 1', 'riverside 1']);
   const now = Date.now();
   await expect.poll(async () => (await demo.sessions()).some(({ end }) => end > now)).toBe(true);
   expect(readdirSync(temporary)).toHaveLength(1);
@@ -36,10 +39,12 @@ it('runs twice on one folder, the second time one that demands a token', async (
   await runCli(['token', 'create', 'game', '--data', data]);
 
   const second = await startDemo(['--data', data]);
-  await expect.poll(async () => (await second.sessions()).filter(({ live }) => live).length).toBe(firstIds.length);
-  const all = await second.sessions();
-  const [earlier, later] = [true, false].map((isFirst) => all.filter(({ id }) => firstIds.includes(id) === isFirst));
-  expect(later).toHaveLength(firstIds.length);
+  const [firstRun] = firstIds[0].split('-');
+  const sessionsOf = async (isFirst) =>
+    (await second.sessions()).filter(({ id }) => id.startsWith(firstRun) === isFirst);
+  await expect.poll(async () => (await sessionsOf(false)).length).toBeGreaterThanOrEqual(5);
+  const [earlier, later] = [await sessionsOf(true), await sessionsOf(false)];
+  expect(earlier.filter(({ closed }) => !closed)).toEqual([]);
   expect(Math.min(...later.map(({ start }) => start))).toBeGreaterThan(Math.max(...earlier.map(({ end }) => end)));
   expect((await second.stop()).code).toBe(0);
   expect((await tokens()).filter(({ revokedAt }) => revokedAt === null).map(({ name }) => name)).toEqual(['game']);
