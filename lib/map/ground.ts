@@ -1,3 +1,4 @@
+import type { GridBox } from '../geometry/box';
 import type { PathGround } from '../geometry/path';
 import type { GameEvent } from '../model/events';
 import type { MapGeometry, MapObject, MapPeriod, MapScope } from '../model/map';
@@ -59,6 +60,15 @@ export class Ground {
       history.standing.find(col, row, (span) => spanHoldsAt(span, t) && test(span.object))?.object ??
       this.importAt(t)?.objects.find(col, row, (object) => test(object) && t < history.firstToldOf(object.id))
     );
+  }
+
+  objectsWithin(box: GridBox, t: number): MapObject[] {
+    const { history } = this;
+    const imported = [...(this.importAt(t)?.objects.within(box) ?? [])].filter(({ id }) => t < history.firstToldOf(id));
+    return [
+      ...imported,
+      ...[...history.standing.within(box)].filter((span) => spanHoldsAt(span, t)).map(({ object }) => object),
+    ];
   }
 
   objectById(id: string, t: number): MapObject | undefined {

@@ -1,7 +1,7 @@
 /** Objects and fences that have no art. */
 import { type Projection, project } from '@/lib/geometry/projection';
 import type { WorldPoint } from '@/lib/geometry/transforms';
-import { hueOfName } from '@/lib/map/colors';
+import { hueOfName } from '@/lib/map/name-hash';
 import { pinOf } from '@/lib/map/object-layout';
 import type { Footprint, MapObject } from '@/lib/model/map';
 import type { Piece } from './piece';

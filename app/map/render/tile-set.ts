@@ -1,5 +1,5 @@
 import type { Projection, WorldBox } from '@/lib/geometry/projection';
-import { hueOfName } from '@/lib/map/colors';
+import { hueOfName } from '@/lib/map/name-hash';
 import type { TerrainDocument, TileArt } from '@/lib/model/map-document';
 import { boxOfPixels, unionOf, type Validity } from './plane';
 import { makeSurface, paintBitmap, Sprite, type Surface2D, tinted } from './sprite';

@@ -1,0 +1,81 @@
+/**
+ * `aoi-shape`: the server measures range in the wrong space. A late server, a radius that is merely too small and
+ * hysteresis all leave the declared shape intact, so some circle of it still divides the synced from the rest.
+ * This cause needs that none does while one in the other space does, or else that every entry and exit falls at
+ * the very radius that a slip of units would give.
+ */
+import { aoiReach } from '../../geometry/aoi';
+import type { Sighting } from './aoi-sightings';
+
+export interface ShapeFit {
+  /** What the server seems to measure. */
+  measure: string;
+  radius: number;
+  unit: string;
+  /** No radius of the declared shape explains what was synced. */
+  isProven: boolean;
+}
+
+type Measure = (sighting: Sighting) => number;
+
+const MIN_CONTRADICTIONS = 6;
+const MAX_REMAINING_SHARE = 0.2;
+const EDGE_TOLERANCE_SHARE = 0.06;
+
+const declared: Measure = ({ cols, rows, eye }) => aoiReach(cols, rows, eye.shape, eye.projection);
+const onGrid: Measure = ({ cols, rows }) => Math.sqrt(cols * cols + rows * rows);
+const inWorld: Measure = ({ cols, rows, eye }) => aoiReach(cols, rows, { space: 'world', radius: 1 }, eye.projection);
+
+const ALTERNATIVES: Record<'world' | 'grid', [name: string, unit: string, measure: Measure][]> = {
+  world: [
+    ['distance on the grid', 'tiles', onGrid],
+    ['steps on the grid', 'tiles', ({ cols, rows }) => Math.abs(cols) + Math.abs(rows)],
+    ['a box of tiles', 'tiles', ({ cols, rows }) => Math.max(Math.abs(cols), Math.abs(rows))],
+  ],
+  grid: [['distance in the world', 'world units', inWorld]],
+};
+
+/** The radius that puts the fewest sightings on the wrong side. */
+function bestRadius(sightings: Sighting[], measure: Measure): { radius: number; errors: number } {
+  const sorted = sightings
+    .map((sighting) => ({ distance: measure(sighting), isSynced: sighting.isSynced }))
+    .sort((one, other) => one.distance - other.distance);
+  let errors = sorted.filter(({ isSynced }) => isSynced).length;
+  let best = { radius: 0, errors };
+  sorted.forEach(({ distance, isSynced }, at) => {
+    errors += isSynced ? -1 : 1;
+    const next = sorted[at + 1]?.distance;
+    if (next !== distance && errors < best.errors) best = { radius: (distance + (next ?? distance)) / 2, errors };
+  });
+  return best;
+}
+
+/** `wrongCount` is how many of the settled sightings contradict the declared area. */
+export function fitOtherShape(sightings: Sighting[], wrongCount: number): ShapeFit | undefined {
+  const { shape, projection } = sightings[0].eye;
+  const settled = sightings.filter(({ isSettled }) => isSettled);
+  const contradictions = bestRadius(settled, declared).errors;
+  const fits = ALTERNATIVES[shape.space].map(([name, unit, measure]) => ({
+    name,
+    unit,
+    ...bestRadius(settled, measure),
+  }));
+  const [fit] = fits.sort((one, other) => one.errors - other.errors);
+  if (contradictions >= MIN_CONTRADICTIONS && fit.errors <= MAX_REMAINING_SHARE * contradictions) {
+    return { measure: fit.name, radius: fit.radius, unit: fit.unit, isProven: true };
+  }
+
+  const edges = sightings.filter(({ isEdge }) => isEdge);
+  if (!('radius' in shape) || edges.length === 0) return undefined;
+  const [[name, unit, measure]] = ALTERNATIVES[shape.space];
+  const [a, b] = [projection.tileWidth / 2, projection.tileHeight / 2];
+  for (const unitsPerTile of [a, b, Math.hypot(a, b), 2 * a, 2 * b]) {
+    const radius = shape.space === 'world' ? shape.radius / unitsPerTile : shape.radius * unitsPerTile;
+    const tolerance = EDGE_TOLERANCE_SHARE * radius + (shape.space === 'world' ? 1 : unitsPerTile);
+    const errors = settled.filter((sighting) => measure(sighting) < radius !== sighting.isSynced).length;
+    const isAtEdges = edges.every((edge) => Math.abs(measure(edge) - radius) <= tolerance);
+    if (isAtEdges && errors <= MAX_REMAINING_SHARE * wrongCount)
+      return { measure: name, radius, unit, isProven: false };
+  }
+  return undefined;
+}

@@ -1,0 +1,125 @@
+/**
+ * `aoi-mismatch`: whom the server synced, against who was in range. An honest server is a little late, may work
+ * in whole tiles, and keeps someone who has just left so that the edge does not flicker. So only a neighbour who
+ * stays well inside and unsynced, or far outside and synced, for seconds on end counts. Nothing is concluded from
+ * a session that reports no `aoi` at all, across a gap, or from a position that is only a guess.
+ */
+import type { AoiShape } from '../../geometry/aoi';
+import { best, brief, runsOf } from '../numbers';
+import { amount, duration, percent } from '../words';
+import type { AuditInput, Note } from '../world';
+import { fitOtherShape, type ShapeFit } from './aoi-shape';
+import { type Sighting, type Subject, subjectsOf } from './aoi-sightings';
+import { eventsOf, STEP_MS } from './sketch';
+
+/** As shares of the range. */
+const WELL_INSIDE = 0.9;
+const HYSTERESIS = 1.3;
+const GRACE_MS = 3000;
+/** Passing through the wrong zone is brief, so with a proven shape it is enough that passes add up. */
+const MIN_WRONG_SIGHTINGS = 4;
+/** A server that syncs this many may be keeping only the nearest. */
+const CROWD = 12;
+const MAX_MARKS = 6;
+
+interface Lapse {
+  subject: Subject;
+  run: Sighting[];
+}
+
+function lengthOf({ run }: Lapse): number {
+  return run[run.length - 1].eye.t - run[0].eye.t;
+}
+
+function lapsesOf(subject: Subject): Lapse[] {
+  const isWrong = ({ isSynced, nearest, furthest }: Sighting): boolean =>
+    isSynced ? nearest > HYSTERESIS && !subject.isOwn : furthest < WELL_INSIDE;
+  const continues = (last: Sighting, next: Sighting): boolean =>
+    next.eye.t - last.eye.t === STEP_MS && next.isSynced === last.isSynced;
+  return runsOf(subject.sightings.filter(isWrong), continues).map((run) => ({ subject, run }));
+}
+
+function isCrowdedOut({ run }: Lapse, subjects: Subject[]): boolean {
+  const [{ eye, isSynced, furthest }] = run;
+  const synced = subjects.flatMap(
+    ({ sightings }) => sightings.find((other) => other.eye === eye && other.isSynced) ?? [],
+  );
+  return !isSynced && synced.length >= CROWD && synced.every(({ nearest }) => nearest <= furthest);
+}
+
+export async function auditAoi(input: AuditInput): Promise<Note[]> {
+  const events = eventsOf(input.rows);
+  const changes = events.filter((event) => event.type === 'aoi');
+  const views = events.filter((event) => event.type === 'view');
+  if (changes.length === 0 || (!input.join.aoiRadius && views.length === 0)) return [];
+  const subjects = await subjectsOf(input, changes, views);
+  const { start, end } = input.window;
+  const lapses = subjects
+    .flatMap(lapsesOf)
+    .filter(({ run }) => run[0].eye.t < end && run[run.length - 1].eye.t >= start);
+  const wrongCount = lapses.reduce((count, { run }) => count + run.filter(({ isSettled }) => isSettled).length, 0);
+  const lasting = lapses.filter((lapse) => lengthOf(lapse) >= GRACE_MS);
+  if (wrongCount < MIN_WRONG_SIGHTINGS && lasting.length === 0) return [];
+
+  const fit = fitOtherShape(
+    subjects.flatMap(({ sightings, isOwn }) => (isOwn ? [] : sightings)).concat(lapses[0].run),
+    wrongCount,
+  );
+  const isHeard = ({ run }: Lapse): boolean => run.filter(({ isSilent }) => !isSilent).length * STEP_MS > GRACE_MS;
+  const shown = fit?.isProven
+    ? lapses
+    : fit
+      ? lasting
+      : lasting.filter((lapse) => isHeard(lapse) && !isCrowdedOut(lapse, subjects));
+  return shown.length > 0 ? [noteOf(shown, fit, input)] : [];
+}
+
+function describeArea(shape: AoiShape): string {
+  const unit = shape.space === 'world' ? 'world units' : 'tiles';
+  return 'radius' in shape
+    ? `a circle of ${amount(shape.radius)} ${unit}`
+    : `a view of ${amount(2 * shape.halfWidth)} by ${amount(2 * shape.halfHeight)} ${unit}`;
+}
+
+function noteOf(lapses: Lapse[], fit: ShapeFit | undefined, { window }: AuditInput): Note {
+  const within = (t: number): number => Math.max(window.start, Math.min(t, window.end - 1));
+  const worst = best(lapses, lengthOf);
+  const { eye, isSynced, nearest, furthest } = worst.run[worst.run.length >> 1];
+  const reach = (nearest + furthest) / 2;
+  const lapse = `${worst.subject.name} was ${isSynced ? 'synced' : 'not synced'} for ${duration(lengthOf(worst) + STEP_MS)} at ${percent(reach)} of the range`;
+  const countOf = (wasSynced: boolean): number =>
+    new Set(lapses.filter(({ run }) => run[0].isSynced === wasSynced).map(({ subject }) => subject.id)).size;
+  const marks = lapses
+    .toSorted((one, other) => lengthOf(other) - lengthOf(one))
+    .slice(0, MAX_MARKS)
+    .map(({ subject, run }) => ({
+      start: run[0].eye.t,
+      end: run[run.length - 1].eye.t,
+      label: `${subject.name}: ${run[0].isSynced ? 'synced out of range' : 'in range, not synced'}`,
+    }));
+  const area = describeArea(eye.shape);
+  return {
+    kind: 'aoi-mismatch',
+    cause: fit ? 'aoi-shape' : 'unknown',
+    summary: fit
+      ? `The server chooses whom to sync by ${fit.measure}, up to about ${amount(fit.radius)} ${fit.unit}, where the game declares ${area}: ${lapse}.`
+      : `The server's sync does not follow the area of interest, ${area}: ${lapse}.`,
+    start: within(Math.min(...lapses.map(({ run }) => run[0].eye.t))),
+    end: within(Math.max(...lapses.map(({ run }) => run[run.length - 1].eye.t))),
+    peak: within(eye.t),
+    place: [brief(eye.col), brief(eye.row)],
+    strength: fit ? (fit.isProven ? 0.9 : 0.7) : 0.4,
+    evidence: {
+      marks,
+      facts: {
+        target: worst.subject.id,
+        shareOfRange: brief(reach),
+        longestLapseMs: lengthOf(worst) + STEP_MS,
+        missedCount: countOf(false),
+        extraCount: countOf(true),
+        ...(fit && { [fit.unit === 'tiles' ? 'fittedRadiusTiles' : 'fittedRadiusWorldUnits']: brief(fit.radius) }),
+      },
+      ...(!fit && { ruledOut: [{ cause: 'aoi-shape', reason: 'No range measured in the other space explains it.' }] }),
+    },
+  };
+}
