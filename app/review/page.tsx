@@ -1,11 +1,15 @@
 'use client';
 
+import dynamic from 'next/dynamic';
 import type { ReactNode } from 'react';
 import { useLiveRefresh, useUrlState } from '../data';
 import { Requires } from '../shell/account';
-import { CasePage } from './case-page';
+import { Loading } from '../ui';
 import { QueuePage } from './queue-page';
 import { useNextCase } from './use-next-case';
+
+/** It brings the whole replay with it, which the queue should not wait for. */
+const CasePage = dynamic(() => import('./case-page').then((module) => module.CasePage), { loading: () => <Loading /> });
 
 function Review(): ReactNode {
   const [{ case: id }] = useUrlState();

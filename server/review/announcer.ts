@@ -7,6 +7,7 @@ import type { Webhooks } from '../webhooks/webhooks';
 
 /** What may make a game apply a penalty, or think again about one. */
 const ANNOUNCED: AuditAction[] = ['decided', 'reopened', 'evidence-withdrawn'];
+const EVERYTHING = 2 ** 31;
 const PAUSE_MS = 1000;
 const ENTRIES_PER_RUN = 50;
 
@@ -35,6 +36,14 @@ export class Announcer {
     private readonly webhooks: Webhooks,
   ) {
     core.jobs.every(PAUSE_MS, 'announcing decisions', () => this.announce());
+  }
+
+  /** Drops whatever of a case has not been delivered yet. */
+  recall(caseId: number): Promise<void> {
+    return this.turns.take(async () => {
+      const { items } = await this.core.store.audit.list({ case: caseId, limit: EVERYTHING });
+      await this.webhooks.cancel(items.map(messageIdOf));
+    });
   }
 
   announce(): Promise<void> {

@@ -61,7 +61,7 @@ export class Players {
 
   /** Review's part of an erasure: the player's case, what waits to be sent of it, and their reports of others. */
   async forget(player: string, by: string): Promise<void> {
-    const { core, docket, reportIntake } = this.parts;
+    const { core, docket, reportIntake, announcer } = this.parts;
     await reportIntake.fileWaiting();
     await docket.edit(async (draftOf) => {
       for (const accused of await core.store.cases.playersReportedBy(player)) {
@@ -70,6 +70,8 @@ export class Players {
           if (kind === 'report' && reporter === player) draft.removeReport(id);
       }
     });
+    const record = await core.store.cases.ofPlayer(player);
     await docket.erase(player, by);
+    if (record) await announcer.recall(record.id);
   }
 }
