@@ -98,7 +98,7 @@ export class Sender {
 
   /** A 200 that is not the collector's answer, such as a proxy's page, acknowledges nothing. */
   private acknowledges(response: TransportResponse): boolean {
-    const { accepted, rejected } = parseJson(response.body) as Partial<IngestResult>;
+    const { accepted, rejected = [] } = parseJson(response.body) as Partial<IngestResult>;
     if (response.status !== 200 || typeof accepted !== 'number' || !Array.isArray(rejected)) return false;
     this.acceptedCount += accepted;
     this.rejectedCount += rejected.length;

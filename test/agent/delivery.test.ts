@@ -79,11 +79,13 @@ describe('sending', () => {
   test('starts no request inside a call', async () => {
     const { startAgent } = await startRig();
     let requestCount = 0;
-    const transport = async () => ({ status: 200, body: `{"accepted":${++requestCount},"rejected":[]}` });
-    const session = startAgent({ transport }).join(PLAYER);
+    const transport = async () => ({ status: 200, body: `{"accepted":${++requestCount}}` });
+    const agent = startAgent({ transport });
+    const session = agent.join(PLAYER);
     for (let index = 0; index < 700_000; index++) session.pos(index, 0);
     expect(requestCount).toBe(0);
-    await expect.poll(() => requestCount).toBeGreaterThan(0);
+    expect(await agent.flush(PATIENCE_MS)).toBe(true);
+    expect(requestCount).toBeGreaterThan(0);
   });
 
   test('backs off by doubling, with jitter, up to its limit', () => {
