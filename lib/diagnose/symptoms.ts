@@ -53,8 +53,8 @@ export interface ClockTrend {
 
 /** How the client's position stood to the server's. Shares are of the errors that could be measured. */
 export interface ErrorShape {
-  typicalTiles: number;
-  /** The first few errors. */
+  typicalTiles?: number;
+  /** A few of the errors. */
   errorsMs: number[];
   /** By how much the steps that led to them were longer than their time allows. */
   extrasMs: number[];
@@ -64,6 +64,8 @@ export interface ErrorShape {
   growth?: number;
   /** Whether the claim before was nearly as wrong. Absent where claims cannot be compared. */
   isGradual?: boolean;
+  /** The last errors are well above the first. */
+  hasGrown: boolean;
   /** The share of claims that were corrected. */
   correctedShare: number;
   /** The claims are the server's positions rounded to this many tiles. */
@@ -84,6 +86,8 @@ export interface Dispute extends Located {
   largestTiles?: number;
   limit?: number;
   frameMs?: number;
+  /** The usual time between `pos` events, which stands in for an unknown frame time. */
+  positionGapMs?: number;
   rttMs?: number;
   mismatch?: Mismatch & { isFirm: boolean };
   frameReset?: { t: number; side: 'client' | 'server'; frames: number; isAtMapChange: boolean };
@@ -120,6 +124,7 @@ export interface SpeedOffence extends OffenceBase {
   gainMs: number;
   /** The steps were of a legal length, and came too often. */
   isByCadence: boolean;
+  hasClaims: boolean;
   /** The effect that set the limit throughout. */
   effect?: EffectClue;
   /** The limit before that effect. */

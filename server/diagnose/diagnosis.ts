@@ -7,6 +7,7 @@ import { ALL_TIME, type Page } from '@/lib/model/page';
 import type { Problem, ProblemQuery, SettableProblemState } from '@/lib/model/problem';
 import { kindOfStream, type StreamKey } from '@/lib/model/stream';
 import type { Core } from '../engine/core';
+import { isComplete } from './backlog';
 import type { Pipeline } from './pipeline';
 import type { Scheduler } from './scheduler';
 import type { DiagnosisSignals, ServerMinute } from './signals';
@@ -30,6 +31,15 @@ export class Diagnosis {
   /** As `settle`, but only where little is owed, and never for long. */
   catchUp(): Promise<void> {
     return this.core.jobs.attempt('diagnosis', () => this.scheduler.catchUp());
+  }
+
+  /** The streams with windows out of date, and how many of those windows are complete and only waiting their turn. */
+  async owed(): Promise<{ streams: number; completeMinutes: number }> {
+    const { streams } = this.pipeline.backlog;
+    let completeMinutes = 0;
+    for (const dirty of streams.values())
+      for (const minute of dirty.minutes) if (isComplete(minute, dirty)) completeMinutes++;
+    return { streams: streams.size, completeMinutes };
   }
 
   findings(query: FindingQuery = {}): Promise<Page<Finding>> {

@@ -1,12 +1,79 @@
-import type { Judgement, SessionFile } from '../judge/judgement';
+/** The order in which causes are tried. The first whose evidence is there wins. */
+import type { DisputeJudge, Judgement, SessionFile } from '../judge/judgement';
 import type { Dispute, Offence } from '../symptoms';
-import { counted } from '../words';
+import { clientPause, clientStall } from './client-stall';
+import { clockDrift, faintClockDrift } from './clock-drift';
+import { clockHack } from './clock-hack';
+import { coordinateBug, firmCoordinateBug, likelyCoordinateBug } from './coordinate-bugs';
+import { effectInFlight } from './effect-in-flight';
+import { frameOffset } from './frame-offset';
+import { frameReset } from './frame-reset';
+import { networkStall, unevenLatency } from './network-stall';
+import { precisionDrift } from './precision-drift';
+import { rootIgnored } from './root-ignored';
+import { serverHitch, slowServer } from './server-stall';
+import { persistentLead, speedHack } from './speed-hack';
+import { blink, mismatchOfSpeeds, mismatchUnderEffect } from './speed-mismatch';
+import { teleportHack } from './teleport-hack';
+import { offMap, undecided } from './unknown';
+import { wallHack } from './wall-hack';
 
-export function judgeOffence(_offence: Offence, _file: SessionFile): Judgement | undefined {
+/** These garble positions or frames, so that nothing else can be believed. */
+const BEFORE_OFFENCES: DisputeJudge[] = [firmCoordinateBug, frameReset];
+
+/** Events that account for a correction, then the exact signatures of bugs, and only then an accusation. */
+const AFTER_OFFENCES: DisputeJudge[] = [
+  serverHitch,
+  slowServer,
+  clientStall,
+  networkStall,
+  effectInFlight,
+  clockDrift,
+  frameOffset,
+  likelyCoordinateBug,
+  precisionDrift,
+  mismatchUnderEffect,
+  clientPause,
+  mismatchOfSpeeds,
+  persistentLead,
+  faintClockDrift,
+  unevenLatency,
+];
+
+function firstOf(judges: DisputeJudge[], dispute: Dispute, file: SessionFile): Judgement | undefined {
+  for (const judge of judges) {
+    const judgement = judge(dispute, file);
+    if (judgement) return judgement;
+  }
   return undefined;
 }
 
-export function judgeDispute(dispute: Dispute, _file: SessionFile, offence: Judgement | undefined): Judgement {
-  const summary = `Pulled back by ${counted(dispute.run.count, 'correction')}.`;
-  return offence ?? { cause: 'unknown', summary, strength: 0.1, facts: {}, marks: [], isWeak: true };
+/** `offence` is the judgement of a broken rule that the dispute answers, which was measured with all lag allowed for. */
+export function judgeDispute(dispute: Dispute, file: SessionFile, offence: Judgement | undefined): Judgement {
+  return (
+    firstOf(BEFORE_OFFENCES, dispute, file) ??
+    offence ??
+    firstOf(AFTER_OFFENCES, dispute, file) ??
+    undecided(dispute, file)
+  );
+}
+
+/** Nothing, where the rest of the session clears it. */
+export function judgeOffence(offence: Offence, file: SessionFile): Judgement | undefined {
+  switch (offence.type) {
+    case 'speed':
+      return speedHack(offence, file);
+    case 'clock':
+      return clockHack(offence, file);
+    case 'root':
+      return rootIgnored(offence, file);
+    case 'wall':
+      return wallHack(offence, file);
+    case 'jump':
+      return offence.mismatch
+        ? coordinateBug(offence.mismatch, offence)
+        : (blink(offence, file) ?? teleportHack(offence, file));
+    case 'off-map':
+      return offence.mismatch ? coordinateBug(offence.mismatch, offence) : offMap(offence, file);
+  }
 }

@@ -26,6 +26,14 @@ export interface SessionFile {
   thresholdsOn(map: string | null): Thresholds;
 }
 
+export interface SharedReading {
+  traits: Trait[];
+  /** False where this player follows the others' verdict, but does not count towards it. */
+  isCounted?: boolean;
+  /** `who` is as in "most players …". */
+  revise(who: string): Partial<Judgement>;
+}
+
 /** What a cause makes of a symptom. */
 export interface Judgement {
   cause: Cause;
@@ -41,8 +49,8 @@ export interface Judgement {
   missingFields?: string[];
   /** It yields to the cause of an episode that it adjoins. */
   isWeak?: boolean;
-  /** What it is instead, should most players share one of the traits. `who` is as in "most players …". */
-  ifShared?: { traits: Trait[]; revise(who: string): Partial<Judgement> }[];
+  /** What it is instead, should most players share one of the traits. */
+  ifShared?: SharedReading[];
 }
 
 /** One cause's argument. It gives nothing when the evidence is not its own. */

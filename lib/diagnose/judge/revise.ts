@@ -13,7 +13,9 @@ export function cohortsOfFile({ join, buildAt }: SessionFile): Cohort[] {
 export function profileOf(file: SessionFile, episodes: readonly Episode[]): Profile | null {
   const { join, windows } = file;
   const met = windows.flatMap(({ summary }) => summary.met ?? []);
-  const traits = episodes.flatMap(({ judgement }) => judgement.ifShared ?? []).flatMap((shared) => shared.traits);
+  const readings = episodes.flatMap(({ judgement }) => judgement.ifShared ?? []);
+  const traits = readings.flatMap((reading) => reading.traits);
+  const counted = readings.flatMap((reading) => (reading.isCounted === false ? [] : reading.traits));
   if (!join || met.length + traits.length === 0) return null;
   const strained = windows.flatMap(({ summary }) => summary.strained ?? []);
   const paces = windows.flatMap(({ summary }) => (summary.pace ? summary.pace / (join.speed || 1) : []));
@@ -21,7 +23,7 @@ export function profileOf(file: SessionFile, episodes: readonly Episode[]): Prof
   return {
     player: join.player,
     cohorts: cohortsOfFile(file).map(({ key }) => key),
-    keys: tallyKeys(met, [...traits, ...strained], median(paces)),
+    keys: tallyKeys(met, [...counted, ...strained], median(paces)),
     leans: leansOf(traits, fastestPace),
   };
 }

@@ -1,14 +1,31 @@
+/** Stage one for a session: a pure function of one minute's rows, with some time on both sides, and of the maps. */
 import type { GridBox } from '../../geometry/box';
 import type { Ground } from '../../map/ground';
 import type { JoinEvent } from '../../model/events';
 import type { TimeRange } from '../../model/page';
 import type { Rows } from '../../wire/rows';
 import type { Thresholds } from '../config';
-import { briefIfFinite, runsOf } from '../numbers';
-import { type CorrectionRecord, type SessionWindow, WindowFlag } from '../symptoms';
-import { minuteOf } from '../windows';
-import type { Audit, Stay } from '../world';
+import { briefIfFinite } from '../numbers';
+import { type CorrectionRecord, type SessionWindow, WindowFlag, type WindowSummary } from '../symptoms';
+import { contextOf, windowOf } from '../windows';
+import type { Audit, AuditInput, Note, Stay } from '../world';
+import { chargeSteps } from './budget';
+import { clockOffences, highestLeads } from './clocks';
+import { correctedDisputes } from './disputes';
+import { divergences, seenDivergences } from './divergence';
+import { Excuses } from './excuses';
+import { Scene } from './scene';
+import { jumpOffences, measurePace, speedOffences } from './speed';
 import { distance, placeOf, stayAt, trackOf } from './track';
+import { offMapIndexes, offMapOffences, rootOffences, wallOffences } from './trespass';
+
+export interface WindowRows {
+  session: string;
+  join: JoinEvent | null;
+  minute: number;
+  /** The standing rows, then the events of the minute's context. */
+  rows: Rows;
+}
 
 export interface Surroundings {
   gaps: TimeRange[];
@@ -20,34 +37,107 @@ export interface Surroundings {
   audits: readonly Audit[];
 }
 
+const MAX_KEPT_SILENCES = 6;
+const MIN_KEPT_SILENCE_MS = 500;
+const MAX_OFFENCES = 60;
+
+function correctionRecords(scene: Scene): CorrectionRecord[] {
+  const { track } = scene;
+  return track.corrections
+    .filter(({ t }) => scene.isOwn(t))
+    .map(({ t, client, to }) => [
+      t,
+      briefIfFinite(client ? distance(client, to) : NaN) ?? null,
+      placeOf(to),
+      stayAt(track, t)?.map ?? null,
+    ]);
+}
+
+/** Enough for stage two to see whether a whole server fell silent at once. */
+function keptSilences(scene: Scene): WindowSummary['silences'] {
+  return scene.silences
+    .filter(({ isStall, start, end }) => isStall && end - start >= MIN_KEPT_SILENCE_MS && scene.isOwn(end))
+    .sort((one, other) => other.end - other.start - (one.end - one.start))
+    .slice(0, MAX_KEPT_SILENCES)
+    .map(({ start, end }) => [start, end]);
+}
+
+export function measureScene(scene: Scene): WindowSummary {
+  const excuses = new Excuses(scene);
+  const offMap = offMapIndexes(scene, scene.pulse.samples);
+  const ledger = chargeSteps(scene, excuses, (index) => offMap.size === 0 || !offMap.has(index));
+  const { offences, isStrained } = speedOffences(scene, ledger);
+  const { met, ...pace } = measurePace(scene, excuses);
+  for (const { kind, t } of scene.effects) if (scene.isOwn(t) && kind !== 'skill' && kind !== 'end') met.add(kind);
+  const map = stayAt(scene.track, scene.window.end)?.map;
+  return {
+    ...pace,
+    lead: highestLeads(scene),
+    met: [...met].sort(),
+    strained: isStrained ? ['limit'] : [],
+    map: map === scene.track.join?.map ? undefined : map,
+    corrections: correctionRecords(scene),
+    disputes: [...correctedDisputes(scene), ...divergences(scene, excuses)],
+    offences: [
+      ...offMapOffences(scene),
+      ...clockOffences(scene),
+      ...offences,
+      ...rootOffences(scene, excuses),
+      ...wallOffences(scene, ledger, excuses),
+      ...jumpOffences(scene, ledger, excuses),
+    ].slice(0, MAX_OFFENCES),
+    silences: keptSilences(scene),
+  };
+}
+
+function withoutEmptyParts(summary: WindowSummary): WindowSummary {
+  return Object.fromEntries(Object.entries(summary).filter(([, part]) => part !== undefined && part.length !== 0));
+}
+
 export async function measureSession(
-  { session, join, minute, rows }: { session: string; join: JoinEvent | null; minute: number; rows: Rows },
-  { gaps }: Surroundings,
+  { session, join, minute, rows }: WindowRows,
+  surroundings: Surroundings,
 ): Promise<SessionWindow> {
-  const track = trackOf(rows, join, gaps);
-  const corrections = track.corrections
-    .filter(({ t }) => minuteOf(t) === minute)
-    .map(
-      ({ t, client, to }): CorrectionRecord => [
-        t,
-        (client && briefIfFinite(distance(client, to))) ?? null,
-        placeOf(to),
-        stayAt(track, t)?.map ?? null,
-      ],
-    );
-  const disputes = runsOf(corrections, (last, next) => next[0] - last[0] <= 3000).map((run) => {
-    const [[start, , place, map], [end]] = [run[0], run[run.length - 1]];
-    return {
-      start,
-      end,
-      peak: start,
-      place,
-      map,
-      corrections: run.length,
-      run: { start, end, count: run.length },
-      absent: [],
+  const track = trackOf(rows, join, surroundings.gaps);
+  const grounds = new Map<Stay, Ground>();
+  for (const stay of track.stays) grounds.set(stay, await surroundings.groundOf(stay));
+  const window = windowOf(minute);
+  const thresholds = surroundings.thresholdsOn(stayAt(track, window.end)?.map);
+  const scene = new Scene({ track, minute, tickRate: surroundings.tickRate, thresholds, grounds });
+  const summary = measureScene(scene);
+
+  let flags = scene.pulse.isClaimed ? WindowFlag.Claiming : 0;
+  function dependOnNeighbours(): void {
+    flags |= WindowFlag.Neighbourly;
+  }
+  function rowsOf(other: string): Promise<Rows> {
+    dependOnNeighbours();
+    return surroundings.rowsOf(other);
+  }
+  const notes: Note[] = await seenDivergences(scene, rowsOf);
+  if (join) {
+    const input: AuditInput = {
+      session,
+      join,
+      window,
+      context: contextOf(minute),
+      rows,
+      gaps: track.gaps,
+      mapAt: (t) => stayAt(track, t) as Stay,
+      groundAt: (t) => scene.groundAt(t) as Ground,
+      neighbours(box) {
+        dependOnNeighbours();
+        return surroundings.neighbours(box);
+      },
+      rowsOf,
+      dependOnNeighbours,
     };
-  });
-  const flags = corrections.length > 0 ? WindowFlag.Disputed : 0;
-  return { session, minute, server: join?.server ?? null, flags, summary: flags ? { corrections, disputes } : {} };
+    for (const audit of surroundings.audits) notes.push(...(await audit(input)));
+  }
+  summary.notes = notes.map((note) => ({ ...note, map: stayAt(track, note.start)?.map ?? null }));
+
+  if (summary.disputes?.length || summary.offences?.length) flags |= WindowFlag.Disputed;
+  if (summary.silences?.length || summary.disputes?.some(({ stall, pause }) => stall ?? pause))
+    flags |= WindowFlag.Silent;
+  return { session, minute, server: join?.server ?? null, flags, summary: withoutEmptyParts(summary) };
 }

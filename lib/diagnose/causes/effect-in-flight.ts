@@ -1,0 +1,38 @@
+/**
+ * The server changed the rules, and corrected a claim that was made before the client could know.
+ *
+ * It holds only until the acknowledgement, or without one while the client is seen to keep to the old rule within
+ * the grace. When most players meet it at ordinary latency, the game is enforcing effects too early.
+ */
+import { type DisputeJudge, mark } from '../judge/judgement';
+import { duration, effectName, effectNoun } from '../words';
+
+export const effectInFlight: DisputeJudge = ({ inFlight, start, end, rttMs, largestTiles, map, corrections }, file) => {
+  if (!inFlight) return undefined;
+  const { t, ackMs, kind } = inFlight;
+  const latencyMs = ackMs ?? Math.max(rttMs ?? 0, (end - t) / 2);
+  const heard =
+    ackMs === undefined
+      ? `the client was still on the old rule ${duration(end - t)} later`
+      : `the client confirmed it ${duration(ackMs)} later`;
+  const summary = `The ${effectName(inFlight)} reached the client late: ${heard}${corrections > 0 ? ', and was corrected meanwhile' : ''}.`;
+  const isOrdinary = latencyMs <= file.thresholdsOn(map).ordinaryRttMs;
+  return {
+    cause: 'effect-in-flight',
+    origin: effectNoun(inFlight),
+    summary,
+    strength: ackMs === undefined ? 0.75 : 0.9,
+    facts: { effect: kind, ackMs, rttMs, correctedAfterMs: start - t, largestCorrectionTiles: largestTiles },
+    marks: [mark(t, ackMs === undefined ? end : t + ackMs, `In flight: ${effectName(inFlight)}`)],
+    ifShared: [
+      {
+        traits: [`late:${kind}`],
+        isCounted: isOrdinary,
+        revise: (who) => ({
+          verdict: 'bug',
+          summary: `${summary} Most players ${who} meet this at ordinary latency, so the server enforces it too early.`,
+        }),
+      },
+    ],
+  };
+};

@@ -1,0 +1,66 @@
+/**
+ * One side moved one frame more than the other.
+ *
+ * The error is the length of a whole frame's movement, and does not grow with time or distance as a difference in
+ * speed would. Two or three frames count only when they appear at once, as after a skill.
+ */
+import { type DisputeJudge, mark, type SessionFile } from '../judge/judgement';
+import { shareOf } from '../numbers';
+import type { Dispute } from '../symptoms';
+import { minuteOf } from '../windows';
+import { counted, effectName, tiles } from '../words';
+
+const TOLERANCE_FRAMES = 0.1;
+const MAX_FRAMES = 3;
+const MIN_SHARE = 0.6;
+
+function frameMsOf({ frameMs, start, positionGapMs }: Dispute, { serverWindows }: SessionFile): number | undefined {
+  return frameMs ?? serverWindows.find(({ minute }) => minute === minuteOf(start))?.summary.frameMs ?? positionGapMs;
+}
+
+export const frameOffset: DisputeJudge = (dispute, file) => {
+  const { shape, skill, start, end, run, earlyMs = 0 } = dispute;
+  const frameMs = frameMsOf(dispute, file);
+  if (!shape || !frameMs || shape.isStuck) return undefined;
+  const isFrames = (ms: number, most: number): boolean => {
+    const frames = Math.round(Math.abs(ms) / frameMs);
+    return frames >= 1 && frames <= most && Math.abs(Math.abs(ms) / frameMs - frames) <= TOLERANCE_FRAMES;
+  };
+  const isSudden = skill !== undefined || (shape.isGradual === false && shape.correctedShare < 0.3 && run.count < 4);
+  const isByError = shareOf(shape.errorsMs, (ms) => isFrames(ms, isSudden ? MAX_FRAMES : 1)) >= MIN_SHARE;
+  // A server that only validates takes back the whole step, of which the frame is the excess.
+  const isByStep =
+    shareOf(shape.extrasMs, (ms) => ms > 0 && isFrames(ms, 1)) >= MIN_SHARE && shape.correctedShare < 0.4;
+  const isLegalButEarly =
+    earlyMs > frameMs / 2 &&
+    shape.extrasMs.length > 0 &&
+    shape.extrasMs.every((ms) => Math.abs(ms) < frameMs / 4) &&
+    !shape.isGradual;
+  if (
+    (!isByError && !isByStep) ||
+    (isLegalButEarly && shape.aheadShare > 0.5 && dispute.absent.includes('claim.expected'))
+  )
+    return undefined;
+
+  const frames = isByError
+    ? Math.min(...shape.errorsMs.filter((ms) => isFrames(ms, MAX_FRAMES)).map((ms) => Math.round(ms / frameMs)))
+    : 1;
+  const side = shape.behindShare > 0.5 ? 'server' : 'client';
+  const size = isByError && shape.typicalTiles ? ` (${tiles(shape.typicalTiles)})` : '';
+  return {
+    cause: 'frame-offset',
+    summary: `The ${side} moved ${counted(frames, 'frame')} more than the ${side === 'client' ? 'server' : 'client'}${size}${skill ? `, at the ${effectName(skill)}` : ''}.`,
+    strength: Math.min(0.95, 0.55 + 0.05 * run.count + (skill ? 0.15 : 0)),
+    facts: { frames, frameMs, errorTiles: shape.typicalTiles, skill: skill?.name },
+    marks: [
+      ...(skill ? [mark(skill.t, skill.t, effectName(skill))] : []),
+      mark(start, end, `${counted(frames, 'frame')} out`),
+    ],
+    // One claim refused by a server whose budget is still empty has the same size.
+    isWeak:
+      run.count === 1 &&
+      !skill &&
+      !shape.extrasMs.some((ms) => isFrames(ms, MAX_FRAMES)) &&
+      dispute.absent.includes('claim.expected'),
+  };
+};

@@ -1,0 +1,44 @@
+/**
+ * The player walked on while rooted, after the client must have known.
+ *
+ * It knew once it acknowledged the root, or obeyed a correction that was sent after it, or the grace had run out
+ * while its claims kept coming. Short roots give none of these, so it takes several, each walked through to its end.
+ */
+import { mark, type OffenceJudge, strengthOf } from '../judge/judgement';
+import { duration, tiles } from '../words';
+import { sharedFault } from './limit-too-low';
+import { notShared } from './ruled-out';
+
+const MIN_UNPROVEN_ROOTS = 3;
+const UNPROVEN_SPAN_MS = 300_000;
+
+export const rootIgnored: OffenceJudge<'root'> = ({ start, end, root, tiles: walked, proof, rttMs, map }, file) => {
+  const others = file.windows.flatMap(({ summary }) => summary.offences ?? []).filter(({ type }) => type === 'root');
+  const roots = new Set(
+    others.filter((other) => Math.abs(other.start - start) <= UNPROVEN_SPAN_MS).map((other) => other.start),
+  ).size;
+  if (proof === 'none' && roots < MIN_UNPROVEN_ROOTS) return undefined;
+  const knew = {
+    ack: `it confirmed the root after ${duration(root.ackMs ?? 0)}`,
+    correction: 'it obeyed a correction that was sent after the root',
+    time: `its claims kept coming for ${duration(end - start)} after the root`,
+    none: `it walked through ${roots} roots to their end`,
+  }[proof];
+  const what = `Walked ${tiles(walked)} while rooted.`;
+  return {
+    cause: 'root-ignored',
+    summary: `${what} The client knew: ${knew}.`,
+    strength: Math.min(proof === 'ack' ? 0.99 : 0.8, strengthOf(walked * roots, file.thresholdsOn(map).rootTiles)),
+    facts: { walkedTiles: walked, ackMs: root.ackMs, rttMs, limitTilesPerSecond: 0 },
+    marks: [mark(start, end, 'Moving while rooted')],
+    ruledOut: [
+      { cause: 'effect-in-flight', reason: `Only the steps after the client knew are counted: ${knew}.` },
+      {
+        cause: 'network-stall',
+        reason: 'The time for which claims were held up does not count as time in which the client knew.',
+      },
+      notShared('speed-mismatch', 'walked through roots', file),
+    ],
+    ifShared: [{ traits: ['ignored:root'], revise: (who) => sharedFault(what, who, 'root') }],
+  };
+};

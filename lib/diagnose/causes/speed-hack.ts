@@ -1,0 +1,121 @@
+/**
+ * The client moved further than the time allows, steadily, in steps that are too long.
+ *
+ * Lag changes when claims arrive, never how long their steps are, and gives back only time that it first took. A
+ * server that corrects every claim keeps the gain from adding up; there the sign is a client that is ahead again
+ * after each correction, for seconds, while the server moves it at the full limit.
+ */
+import type { RuledOut } from '../../model/finding';
+import type { TimeRange } from '../../model/page';
+import {
+  type DisputeJudge,
+  type Judgement,
+  mark,
+  type OffenceJudge,
+  type SessionFile,
+  strengthOf,
+} from '../judge/judgement';
+import { brief } from '../numbers';
+import { amount, counted, duration, effectName, speedUnit, tiles } from '../words';
+import { limitTooLow, sharedFault } from './limit-too-low';
+import { MAX_DRIFT_GROWTH } from './precision-drift';
+import { notServerStall, notShared } from './ruled-out';
+import { FULL_SPEED_SHARE, originOfEffect } from './speed-mismatch';
+
+const MIN_LEAD_MS = 3000;
+const MIN_LEAD_CORRECTIONS = 4;
+/** A client that gets an effect somewhat wrong is a likelier story than a cheat that acts only under it. */
+const MAX_EFFECT_ERROR = 1.6;
+
+function ruledOut(file: SessionFile, range: TimeRange, lag: string): RuledOut[] {
+  return [
+    { cause: 'network-stall', reason: lag },
+    notServerStall(file, range),
+    {
+      cause: 'effect-in-flight',
+      reason:
+        'Every effect was allowed for, and the higher speed counted until the client must have known of a change.',
+    },
+    notShared('limit-too-low', 'went over the limit', file),
+  ];
+}
+
+export const speedHack: OffenceJudge<'speed'> = (offence, file) => {
+  const { start, end, speed, limit, gainMs, effect, formerLimit = limit, isByCadence, rttMs } = offence;
+  const granted = effect
+    ? `the ${amount(limit)} of the ${effectName({ ...effect, speed: undefined })}`
+    : `a limit of ${amount(limit)}`;
+  const what = `Moved at ${amount(speed)} ${speedUnit(file.join)} against ${granted} for ${duration(end - start)}.`;
+  const summary = `${what} That gained ${duration(gainMs)} of walking, which no delay accounts for.`;
+  const common = {
+    strength: strengthOf(gainMs, file.thresholdsOn(offence.map).speedGainMs),
+    facts: { speedTilesPerSecond: speed, limitTilesPerSecond: limit, ratio: brief(speed / limit), gainMs, rttMs },
+    marks: [mark(start, end, 'Over the limit')],
+  };
+  const origin = effect && originOfEffect(effect, file);
+  const isIgnoringSlow = formerLimit > limit && speed >= 0.93 * formerLimit;
+  if (effect && !isIgnoringSlow && speed <= Math.max(MAX_EFFECT_ERROR * limit, formerLimit)) {
+    return {
+      ...common,
+      cause: 'speed-mismatch',
+      origin,
+      summary: `${what} The excess began and ended with the effect, so the client applies it differently.`,
+    };
+  }
+  const lag = isByCadence
+    ? `Claims came too often for ${duration(end - start)}, by more than had ever been held up.`
+    : 'The steps themselves were too long, and all the time for which claims were held up was credited.';
+  return {
+    ...common,
+    cause: isByCadence && offence.hasClaims ? 'clock-hack' : 'speed-hack',
+    summary,
+    ruledOut: ruledOut(file, offence, lag),
+    ifShared: [
+      ...(origin
+        ? [
+            {
+              traits: [
+                `over:speed ${limit}` as const,
+                origin === 'slows' ? ('over:slow' as const) : ('over:haste' as const),
+              ],
+              revise: (who: string) => sharedFault(what, who, origin),
+            },
+          ]
+        : []),
+      { traits: ['limit'], isCounted: !origin, revise: (who) => limitTooLow(what, who) },
+    ],
+  };
+};
+
+export const persistentLead: DisputeJudge = (
+  { shape, run, limit, rttMs, absent, start, end },
+  file,
+): Judgement | undefined => {
+  if (!shape || limit === undefined || shape.isStuck || !shape.hasLongStep) return undefined;
+  const spanMs = run.end - run.start;
+  const isBlind = absent.includes('claim') && absent.includes('correction.from');
+  const isAhead = isBlind || (shape.aheadShare >= 0.7 && (shape.growth ?? 0) >= MAX_DRIFT_GROWTH);
+  const isAtFullSpeed = (shape.serverSpeed ?? 0) >= (isBlind ? 0.85 : FULL_SPEED_SHARE) * limit;
+  if (!isAhead || !isAtFullSpeed || run.count < MIN_LEAD_CORRECTIONS || spanMs < MIN_LEAD_MS + (rttMs ?? 0))
+    return undefined;
+  const by = shape.typicalTiles ? `, by about ${tiles(shape.typicalTiles)} each time` : '';
+  const what = `Ran ahead of the limit of ${amount(limit)} ${speedUnit(file.join)} again after each of ${counted(run.count, 'correction')} in ${duration(spanMs)}${by}.`;
+  return {
+    cause: 'speed-hack',
+    summary: `${what} The server was moving the player at full speed, and claims came evenly.`,
+    strength: Math.min(0.85, strengthOf(spanMs, MIN_LEAD_MS)),
+    facts: {
+      speedTilesPerSecond: shape.growth && brief(limit * (1 + shape.growth)),
+      limitTilesPerSecond: limit,
+      errorTiles: shape.typicalTiles,
+      rttMs,
+    },
+    marks: [mark(start, end, 'Ahead after every correction')],
+    ruledOut: ruledOut(
+      file,
+      run,
+      'Corrections that followed a silence were left out, and delay does not put a client ahead.',
+    ),
+    ifShared: [{ traits: ['limit'], revise: (who) => limitTooLow(what, who) }],
+  };
+};

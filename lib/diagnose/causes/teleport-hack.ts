@@ -1,0 +1,36 @@
+/**
+ * One step covered a distance that no walk could, with nothing from the server to grant it.
+ *
+ * The step is given all the time since the last one, and whatever was held up before. It must not land on the
+ * target of an effect or a correction, nor where the server had the player first. Without a declared limit no jump
+ * is judged, and when most players make such jumps the game is leaving its teleports unreported.
+ */
+import { mark, type OffenceJudge, strengthOf } from '../judge/judgement';
+import { tiles } from '../words';
+import { limitTooLow } from './limit-too-low';
+import { notServerStall, notShared } from './ruled-out';
+
+export const teleportHack: OffenceJudge<'jump'> = (offence, file) => {
+  const { start, tiles: length, reachTiles, limit, rttMs } = offence;
+  const what = `Jumped ${tiles(length)} in one step, where the limit allows ${tiles(reachTiles)}, with no effect to grant it.`;
+  return {
+    cause: 'teleport-hack',
+    summary: what,
+    strength: Math.min(0.95, strengthOf(length - reachTiles, file.thresholdsOn(offence.map).jumpTiles)),
+    facts: { jumpTiles: length, reachTiles, limitTilesPerSecond: limit, rttMs },
+    marks: [mark(start, start, `Jump of ${tiles(length)}`)],
+    ruledOut: [
+      {
+        cause: 'network-stall',
+        reason: `With the time for which claims were held up, a walk reaches only ${tiles(reachTiles)}.`,
+      },
+      notServerStall(file, offence),
+      {
+        cause: 'effect-in-flight',
+        reason: 'No teleport, push, skill or correction that could have been under way leads there.',
+      },
+      notShared('limit-too-low', 'made such jumps', file),
+    ],
+    ifShared: [{ traits: ['jump'], revise: (who) => ({ ...limitTooLow(what, who), origin: 'unreported jumps' }) }],
+  };
+};

@@ -1,0 +1,36 @@
+/**
+ * The player was well inside a blocked tile, or beyond a wall with no time to walk round it.
+ *
+ * Walls count as they stood at that time, and not just after they were built. A line that only cuts a corner
+ * between two samples is no crossing, and neither is a push, a flight or a pull-back.
+ */
+import { mark, type OffenceJudge } from '../judge/judgement';
+import { pair } from '../words';
+import { sharedFault } from './limit-too-low';
+import { notShared } from './ruled-out';
+
+export const wallHack: OffenceJudge<'wall'> = ({ start, tile, way, map }, file) => {
+  const what =
+    way === 'inside'
+      ? `Walked into the blocked tile ${pair(...tile)}.`
+      : `Passed through the blocked tile ${pair(...tile)}, with no time to walk round it.`;
+  const crossings = file.windows
+    .flatMap(({ summary }) => summary.offences ?? [])
+    .filter(({ type }) => type === 'wall').length;
+  return {
+    cause: 'wall-hack',
+    summary: what,
+    strength: Math.min(0.95, 0.55 + 0.1 * crossings),
+    facts: { col: tile[0], row: tile[1] },
+    marks: [mark(start, start, `Wall at ${pair(...tile)}`)],
+    ruledOut: [
+      { cause: 'network-stall', reason: 'No way round is short enough for the time that had passed, delay included.' },
+      {
+        cause: 'effect-in-flight',
+        reason: 'The wall had stood for seconds, and no push, teleport or free movement was under way.',
+      },
+      notShared('speed-mismatch', 'walked through walls', file),
+    ],
+    ifShared: [{ traits: ['wall'], revise: (who) => sharedFault(what, who, `walls of ${map}`) }],
+  };
+};

@@ -1,0 +1,141 @@
+/** The reasons why a step that no walk explains may still be none of the client's doing. */
+import type { GridPoint } from '../../geometry/transforms';
+import type { EffectEvent } from '../../model/events';
+import { PREDICTION_MS } from '../speed-rules';
+import type { Scene } from './scene';
+import { distance, pointOf } from './track';
+
+export interface Displacement {
+  effect: EffectEvent;
+  origin: GridPoint | undefined;
+  to: GridPoint;
+  durationMs: number;
+  /** An honest client has carried it out by then. */
+  doneBy: number;
+  /** What is left of the distance that it grants. */
+  spareTiles: number;
+}
+
+export interface Step {
+  from: GridPoint;
+  to: GridPoint;
+  start: number;
+  end: number;
+  /** How far a walk could have gone. */
+  reachTiles: number;
+}
+
+const LANDING_TILES = 1.5;
+const SMALL_CORRECTION_TILES = 1;
+const MAX_PENDING_CORRECTIONS = 300;
+const UNTIMED_PUSH_MS = 1000;
+const SKILL_MS = 1000;
+
+export function displacementsOf(scene: Scene): Displacement[] {
+  const { positions, claims } = scene.track;
+  return scene.effects.flatMap((effect) => {
+    if (!('to' in effect)) return [];
+    const samples = positions.length > 0 ? positions : claims;
+    const before = samples.indexBefore(effect.t);
+    const origin = before < 0 ? undefined : samples.point(before);
+    const to = pointOf(effect.to);
+    const isPush = effect.kind === 'knockback' || effect.kind === 'dash';
+    const durationMs = isPush ? (effect.durationMs ?? UNTIMED_PUSH_MS) : 0;
+    // The client may have walked on, and may push from there or towards a target that it sees elsewhere.
+    const spareTiles = isPush
+      ? 2 * (origin ? distance(origin, to) : scene.thresholds.blinkTiles) + 2 * LANDING_TILES
+      : 0;
+    return { effect, origin, to, durationMs, doneBy: scene.knownBy(effect) + durationMs, spareTiles };
+  });
+}
+
+export class Excuses {
+  private readonly displacements: Displacement[];
+
+  constructor(private readonly scene: Scene) {
+    this.displacements = displacementsOf(scene);
+  }
+
+  /** While a displacement or free movement may be under way, walls and roots do not hold. */
+  isCarried(start: number, end: number): boolean {
+    const { scene } = this;
+    return (
+      this.displacements.some(({ effect, doneBy }) => effect.t - PREDICTION_MS <= end && start <= doneBy) ||
+      scene.rules.grants.some(({ source, endedBy, ...span }) => {
+        if (source?.type !== 'effect') return false;
+        const lastHeard = endedBy?.type === 'effect' ? endedBy : source;
+        return span.start - PREDICTION_MS <= end && start <= span.end + scene.knownBy(lastHeard) - lastHeard.t;
+      })
+    );
+  }
+
+  explains(step: Step): boolean {
+    return this.isDisplaced(step) || this.obeysCorrection(step) || this.followsServer(step);
+  }
+
+  /** A skill grants no movement, but a game that leaves its blink unreported is likelier than a cheat that times one. */
+  skillAt({ start, end }: Pick<Step, 'start' | 'end'>): EffectEvent | undefined {
+    const earliest = start - SKILL_MS - (this.scene.rttAt(end) ?? 0);
+    return this.scene.effects.findLast(({ kind, t }) => kind === 'skill' && t >= earliest && t <= end + PREDICTION_MS);
+  }
+
+  /** The client went to where a correction put it, and may have replayed its moves since from there. */
+  obeysCorrection({ from, to, start, end, reachTiles }: Step): boolean {
+    const { scene } = this;
+    const { corrections } = scene.track;
+    const length = distance(from, to);
+    const soonMs = (scene.rttAt(end) ?? 500) + 500;
+    const last = corrections.findLastIndex(({ t }) => t <= end);
+    for (let place = last; place >= 0 && place > last - MAX_PENDING_CORRECTIONS; place--) {
+      const { t, client = from, to: target, hasFrom } = corrections[place];
+      if (t < start - scene.thresholds.effectGraceMs - scene.thresholds.longestStallMs) break;
+      const [cols, rows] = [target.col - client.col, target.row - client.row];
+      if (Math.hypot(cols, rows) < SMALL_CORRECTION_TILES && hasFrom && t < start - soonMs) continue;
+      const isTowards =
+        (to.col - from.col) * (target.col - from.col) + (to.row - from.row) * (target.row - from.row) > 0;
+      const replayTiles = scene.reachTiles(scene.rules.lenientAt(t, end), Math.min(end - t, soonMs)) + reachTiles;
+      const isAtTarget = isTowards && distance(to, target) < Math.min(0.8 * length, replayTiles + LANDING_TILES);
+      const isShifted =
+        distance(to, { col: from.col + cols, row: from.row + rows }) <= Math.min(reachTiles, 0.95 * length);
+      // An engine may log the correction after the claim that obeys it, but not one that it provoked.
+      if ((isAtTarget || isShifted) && !(t === end && distance(client, to) === 0)) return true;
+    }
+    return false;
+  }
+
+  private isDisplaced({ from, to, start, end, reachTiles }: Step): boolean {
+    const { scene } = this;
+    for (const displacement of this.displacements) {
+      const { effect, origin, doneBy } = displacement;
+      if (end < effect.t - PREDICTION_MS) continue;
+      const isInFlight = start <= doneBy;
+      const walkedTiles = isInFlight
+        ? scene.reachTiles(scene.rules.lenientAt(effect.t, end), Math.max(0, end - effect.t))
+        : 0;
+      const lands = (at: GridPoint | undefined): boolean =>
+        !!at && distance(to, at) <= reachTiles + walkedTiles + LANDING_TILES && distance(to, at) < distance(from, at);
+      if (effect.kind === 'map' && isInFlight) return true;
+      if (effect.kind === 'map' || effect.kind === 'teleport') {
+        // A claim from before the teleport may arrive after one from beyond it.
+        if (lands(displacement.to) || (isInFlight && lands(origin))) return true;
+      } else if (isInFlight && distance(from, to) - reachTiles <= displacement.spareTiles) {
+        displacement.spareTiles -= Math.max(0, distance(from, to) - reachTiles);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The server had the player there first, so it moved them without saying so. */
+  private followsServer({ from, to, end, reachTiles }: Step): boolean {
+    const { track, pulse, thresholds } = this.scene;
+    const length = distance(from, to);
+    const before =
+      pulse.isClaimed && length - reachTiles > SMALL_CORRECTION_TILES ? track.positions.indexBefore(end) : -1;
+    return (
+      before >= 0 &&
+      end - track.positions.t(before) < thresholds.longestStallMs &&
+      distance(to, track.positions.point(before)) < 0.3 * length
+    );
+  }
+}

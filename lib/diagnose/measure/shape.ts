@@ -1,0 +1,190 @@
+/** The size, direction and growth of the errors in a run of corrections. */
+import type { GridPoint } from '../../geometry/transforms';
+import { Field } from '../../wire/rows';
+import type { PositionPair } from '../coordinates';
+import { brief, briefIfFinite, median, quantile, shareOf } from '../numbers';
+import type { ErrorShape } from '../symptoms';
+import { clientSpeedAt } from './in-flight';
+import type { Scene } from './scene';
+import { type Correction, distance, type Samples } from './track';
+
+const MAX_MEASURED = 40;
+const MAX_KEPT = 8;
+const HEADING_MS = 1500;
+const ALONG_COSINE = 0.7;
+const SERVER_SPAN_MS = 400;
+const QUANTA_TILES = [1 / 2, 1 / 4, 1 / 5, 1 / 8, 1 / 10, 1 / 16, 1 / 20, 1 / 32, 1 / 64, 1 / 100];
+
+export function spread<Item>(items: readonly Item[], count = MAX_MEASURED): Item[] {
+  return items.length <= count
+    ? [...items]
+    : Array.from({ length: count }, (_, place) => items[Math.floor((place * items.length) / count)]);
+}
+
+export function expectedAt(claims: Samples, claim: number): GridPoint | undefined {
+  const col = claim < 0 ? NaN : claims.get(claim, Field.ExpectedCol);
+  return Number.isNaN(col) ? undefined : { col, row: claims.get(claim, Field.ExpectedRow) };
+}
+
+/** `to` may be of a later frame than the claim, so `expected` is the better match. */
+export function pairOf({ track }: Scene, { client, to, claim }: Correction): PositionPair | undefined {
+  const expected =
+    client && claim >= 0 && distance(client, track.claims.point(claim)) < 0.01
+      ? expectedAt(track.claims, claim)
+      : undefined;
+  const server = client && expected && distance(client, expected) > 0 ? expected : to;
+  return client && Number.isFinite(distance(client, server)) ? { client, server } : undefined;
+}
+
+/** The server's position for a claim's own frame, where the recording has it. */
+export function counterpartOf({ track: { claims, positions } }: Scene, claim: number): GridPoint | undefined {
+  const expected = expectedAt(claims, claim);
+  if (expected || claim < 0) return expected;
+  const frame = claims.get(claim, Field.ClientFrame);
+  const at = positions.indexAt(claims.t(claim));
+  for (let index = Math.min(at + 5, positions.length - 1); index >= 0 && index > at - 40 && frame >= 0; index--) {
+    if (positions.get(index, Field.Frame) === frame) return positions.point(index);
+  }
+  return at >= 0 && positions.t(at) === claims.t(claim) ? positions.point(at) : undefined;
+}
+
+/** The directions in which the player had lately been going. The client's own steps may include a pull-back. */
+function headingsAt({ track: { claims, positions } }: Scene, { t, claim }: Correction): GridPoint[] {
+  const between = (from?: GridPoint, to?: GridPoint): GridPoint[] =>
+    from && to && distance(from, to) > 1e-6 ? [{ col: to.col - from.col, row: to.row - from.row }] : [];
+  const ofExpected = between(expectedAt(claims, claim - 1), expectedAt(claims, claim));
+  if (ofExpected.length > 0) return ofExpected;
+  const ofClient = claim > 0 ? between(claims.point(claim - 1), claims.point(claim)) : [];
+  for (let at = positions.indexBefore(t); at > 0 && positions.t(at) > t - HEADING_MS; at--) {
+    const ofServer = between(positions.point(at - 1), positions.point(at));
+    if (ofServer.length > 0) return [...ofServer, ...ofClient];
+  }
+  return ofClient;
+}
+
+/** Speeds over spans of the server's own track, or without one of the corrections' targets. */
+function serverSpeed(scene: Scene, corrections: readonly Correction[]): number {
+  const { positions } = scene.track;
+  const [start, end] = [corrections[0].t, corrections[corrections.length - 1].t];
+  const points = corrections.map(({ t, to }) => ({ t, ...to }));
+  const [first, last] = [Math.max(0, positions.indexAt(start - 1000)), positions.indexAt(end)];
+  const track =
+    last - first > 2
+      ? Array.from({ length: last - first + 1 }, (_, place) => ({
+          t: positions.t(first + place),
+          ...positions.point(first + place),
+        }))
+      : points;
+  const speeds: number[] = [];
+  let [length, from] = [0, 0];
+  const spanMs = Math.max(SERVER_SPAN_MS, 5 * scene.pulse.usualMs);
+  for (let to = 1; to < track.length; to++) {
+    length += scene.length(track[to].col - track[to - 1].col, track[to].row - track[to - 1].row);
+    if (track[to].t - track[from].t < Math.min(spanMs, 2000)) continue;
+    speeds.push((length * 1000) / (track[to].t - track[from].t));
+    [length, from] = [0, to];
+  }
+  return quantile(speeds, 0.6);
+}
+
+export function quantumOf(pairs: PositionPair[]): number | undefined {
+  const isRounded = (rounded: GridPoint, exact: GridPoint, quantum: number): boolean =>
+    (['col', 'row'] as const).every((axis) => {
+      const steps = rounded[axis] / quantum;
+      return Math.abs(steps - Math.round(steps)) < 1e-6 && Math.abs(rounded[axis] - exact[axis]) < quantum * 0.999;
+    });
+  const fits = (quantum: number): boolean =>
+    pairs.every(({ client, server }) => isRounded(client, server, quantum) || isRounded(server, client, quantum));
+  const sizes = new Set(pairs.map(({ client, server }) => distance(client, server).toFixed(4)));
+  return sizes.size >= 4 ? QUANTA_TILES.findLast(fits) : undefined;
+}
+
+function hasLongStep(scene: Scene, start: number, end: number): boolean {
+  const { pulse, rules, track } = scene;
+  const { samples } = pulse;
+  const [first, last] = [Math.max(1, samples.indexAt(start - 2000)), samples.indexAt(end)];
+  if (!pulse.isClaimed) {
+    // The positions that the server accepted are still the client's strides, however many it refused between.
+    const strides = (from: number, to: number): number[] =>
+      Array.from({ length: Math.max(0, to - from) }, (_, place) => scene.stepLength(from + place));
+    const others = strides(1, first);
+    const usual =
+      others.length >= 5
+        ? median(others)
+        : (1.5 * rules.lenientAt(start, end) * (track.positions.t(track.positions.length - 1) - track.positions.t(0))) /
+          track.positions.length /
+          1000;
+    return median(strides(samples.indexAt(start) + 1, last + 1)) > 1.3 * usual;
+  }
+  for (let index = first; index <= last; index++) {
+    const [from, to] = [samples.t(index - 1), samples.t(index)];
+    const timeMs = pulse.clocks.length > 0 ? pulse.turnMs(index) : Math.max(to - from, pulse.usualMs);
+    if (scene.stepLength(index) * 1000 > 1.04 * rules.lenientAt(from, to) * timeMs) return true;
+  }
+  // A client that is fast from its first claim has no step before it but the one from where it began.
+  const spawn = track.positions.length > 0 && first === 1 ? track.positions.point(0) : undefined;
+  const { col, row } = samples.point(0);
+  return (
+    !!spawn &&
+    scene.length(col - spawn.col, row - spawn.row) * 1000 >
+      1.04 * rules.lenientAt(start) * Math.max(samples.t(0) - track.positions.t(0), pulse.usualMs)
+  );
+}
+
+function measureError(
+  scene: Scene,
+  correction: Correction,
+  { client, server }: PositionPair,
+): { tiles: number; ms: number; cosine: number; extraMs: number; growth: number; before: number } {
+  const { pulse, rules, track } = scene;
+  const { t, claim } = correction;
+  const [cols, rows] = [client.col - server.col, client.row - server.row];
+  const tiles = Math.hypot(cols, rows);
+  const limit = rules.walkingLimitAt(t);
+  const speed = Number.isFinite(limit) ? limit : clientSpeedAt(scene, claim - 1);
+  const ms = (scene.length(cols, rows) * 1000) / speed;
+  const cosines = headingsAt(scene, correction).map(
+    ({ col, row }) => (col * cols + row * rows) / Math.hypot(col, row) / tiles,
+  );
+  const previous = counterpartOf(scene, claim - 1);
+  const hasStep = pulse.isClaimed && claim > 0;
+  const since =
+    track.corrections.findLast((other) => other.t < t)?.t ?? (pulse.samples.length > 0 ? pulse.samples.t(0) : t);
+  return {
+    tiles,
+    ms,
+    cosine: cosines.find((cosine) => Math.abs(cosine) > ALONG_COSINE) ?? cosines[0] ?? NaN,
+    extraMs: hasStep ? (scene.stepLength(claim) * 1000) / speed - pulse.turnMs(claim) : NaN,
+    growth: ms / Math.max(t - since, (scene.rttAt(t) ?? 0) + (hasStep ? pulse.turnMs(claim) : pulse.usualMs)),
+    before: previous ? distance(track.claims.point(claim - 1), previous) / tiles : NaN,
+  };
+}
+
+export function shapeOf(scene: Scene, corrections: readonly Correction[]): ErrorShape {
+  const { claims } = scene.track;
+  const measured = spread(corrections).flatMap((correction) => {
+    const pair = pairOf(scene, correction);
+    return pair && distance(pair.client, pair.server) > 0 ? { pair, ...measureError(scene, correction, pair) } : [];
+  });
+  const [start, end] = [corrections[0].t, corrections[corrections.length - 1].t];
+  const directed = measured.filter(({ cosine }) => !Number.isNaN(cosine));
+  const kept = (values: number[]): number[] => spread(values.filter(Number.isFinite), MAX_KEPT).map(brief);
+  const before = median(measured.map((error) => error.before));
+  const claimCount = claims.indexAt(end + 1000) - claims.indexAt(start - 1000);
+  return {
+    typicalTiles: briefIfFinite(median(measured.map(({ tiles }) => tiles))),
+    errorsMs: kept(measured.map(({ ms }) => ms)),
+    extrasMs: kept(measured.map(({ extraMs }) => extraMs)),
+    aheadShare: brief(shareOf(directed, ({ cosine }) => cosine > ALONG_COSINE)),
+    behindShare: brief(shareOf(directed, ({ cosine }) => cosine < -ALONG_COSINE)),
+    growth: briefIfFinite(median(measured.map(({ growth }) => growth))),
+    isGradual: Number.isNaN(before) ? undefined : before > 0.5,
+    hasGrown: measured.length > 1 && measured[measured.length - 1].tiles > 1.02 * measured[0].tiles,
+    correctedShare: brief(Math.min(1, corrections.length / Math.max(1, claimCount))),
+    quantumTiles: quantumOf(measured.map(({ pair }) => pair)),
+    clientSpeed: briefIfFinite(median(spread(corrections).map(({ claim }) => clientSpeedAt(scene, claim)))),
+    serverSpeed: briefIfFinite(serverSpeed(scene, corrections)),
+    hasLongStep: hasLongStep(scene, start, end),
+    isStuck: corrections.length >= 3 && corrections.every(({ to }) => distance(to, corrections[0].to) < 0.01),
+  };
+}

@@ -1,0 +1,196 @@
+/** Reads the ledger: which debts are real, which jumps, and how fast the session goes when nothing helps it. */
+import type { GridPoint } from '../../geometry/transforms';
+import { findMismatch } from '../coordinates';
+import { brief, median, quantile, sum } from '../numbers';
+import type { JumpOffence, SpeedOffence, WindowSummary } from '../symptoms';
+import { isWholeTiled, type Ledger, StepKind } from './budget';
+import type { Excuses } from './excuses';
+import type { Scene } from './scene';
+import { distance, spansGap } from './track';
+
+const MIN_STEPS = 3;
+/** Strides of a legal length need this many times the gain, since a draining queue looks alike for a while. */
+const CADENCE_GAIN_FACTOR = 4;
+const MIN_CADENCE_MS = 5000;
+const CHORD_MS = 500;
+const PACE_SPAN_MS = 1000;
+const MIN_PACE_SPANS = 8;
+const BRISK_SHARE = 0.75;
+
+/** Whether the server's position came to where the client said, or there is no word of it. */
+export function isAccepted(
+  { track: { positions }, pulse }: Scene,
+  t: number,
+  point: GridPoint,
+  withinTiles: number,
+): boolean {
+  if (!pulse.isClaimed || positions.length === 0) return true;
+  for (let at = Math.max(0, positions.indexBefore(t)), seen = 0; at < positions.length; at++, seen++) {
+    if (distance(positions.point(at), point) <= withinTiles) return true;
+    if (seen > 1 && positions.t(at) > t + 1000) break;
+  }
+  return false;
+}
+
+/** The names under which the population counts a limit: the `join`'s, or one that an effect granted. */
+export function rulesOfSpeed({ rules, track }: Scene, t: number): string[] {
+  const { source, speed } = rules.spanAt(t);
+  if (source?.type !== 'effect' || speed === track.join?.speed) return [];
+  return [`speed ${speed}`, speed < (track.join?.speed ?? Infinity) ? 'slow' : 'haste'];
+}
+
+/** Claims that swap places on the way lengthen the path, but not its chords. */
+function chordRatio(scene: Scene, first: number, last: number, limit: number): number {
+  const { samples } = scene.pulse;
+  let [length, timeMs] = [0, 0];
+  for (let from = first - 1, to = first; to <= last; to++) {
+    if (samples.t(to) - samples.t(from) < CHORD_MS) continue;
+    const chord = scene.length(samples.col(to) - samples.col(from), samples.row(to) - samples.row(from));
+    if (chord > 0) timeMs += samples.t(to) - samples.t(from);
+    length += chord;
+    from = to;
+  }
+  return (length * 1000) / timeMs / limit;
+}
+
+function measureDebt(
+  scene: Scene,
+  ledger: Ledger,
+  first: number,
+  last: number,
+): { offence: SpeedOffence; isProven: boolean } | undefined {
+  const { pulse, thresholds, rules } = scene;
+  const { samples } = pulse;
+  const { costsMs, paidMs, turnsMs } = ledger;
+  const steps: number[] = [];
+  for (let index = first; index <= last; index++) if (ledger.kinds[index] === StepKind.Charged) steps.push(index);
+  const [start, end] = [samples.t(first - 1), samples.t(last)];
+  if (steps.length < MIN_STEPS || !scene.overlapsWindow({ start, end })) return undefined;
+
+  const total = (column: Float64Array, of = steps): number => sum(of.map((index) => column[index]));
+  const gainOf = (of: number[]): number => total(costsMs, of) - total(paidMs, of);
+  const limit = median(steps.map((index) => rules.lenientAt(samples.t(index))));
+  const gainMs = gainOf(steps) - (isWholeTiled(scene) ? (scene.length(1, 0) * 1000) / limit : 0);
+  const stride =
+    pulse.clocks.length > 0
+      ? total(costsMs) / total(turnsMs)
+      : median(steps.map((index) => costsMs[index] / turnsMs[index]));
+  const thirds = [0, 1, 2].map((third) =>
+    steps.slice(Math.floor((third * steps.length) / 3), Math.floor(((third + 1) * steps.length) / 3)),
+  );
+  const isSteady = thirds.every((third) => gainOf(third) >= 0.1 * gainMs) && end - start >= 0.15 * total(costsMs);
+  const isByCadence = !(stride > 1 + thresholds.speedToleranceShare);
+  const rttFallMs = Math.max(0, (scene.rttAt(start) ?? 0) - (scene.rttAt(end) ?? 0));
+  const isProven = isByCadence
+    ? gainMs - rttFallMs >= CADENCE_GAIN_FACTOR * thresholds.speedGainMs &&
+      isSteady &&
+      end - start >= MIN_CADENCE_MS &&
+      chordRatio(scene, first, last, limit) > 1 + thresholds.speedToleranceShare
+    : gainMs >= thresholds.speedGainMs * (pulse.isClaimed ? 1 : 2) && (isSteady || (pulse.isClaimed && stride > 1.5));
+  if (!isProven && (isByCadence || gainMs < thresholds.speedGainMs / 2)) return undefined;
+
+  const typicalRatio = quantile(
+    steps.map((index) => costsMs[index] / Math.max(1, paidMs[index], turnsMs[index])),
+    0.6,
+  );
+  const middle = samples.t(steps[steps.length >> 1]);
+  const span = rules.spanAt(middle);
+  const graceMs = span.source?.type === 'effect' ? scene.knownBy(span.source) - span.start + PACE_SPAN_MS : 0;
+  const effect =
+    rulesOfSpeed(scene, middle).length > 0 && start >= span.start - PACE_SPAN_MS && end <= span.end + graceMs
+      ? span.source
+      : undefined;
+  const offence: SpeedOffence = {
+    type: 'speed',
+    ...scene.located(start, end, middle, samples.point(first - 1)),
+    isAccepted: isAccepted(scene, end, samples.point(last), scene.reachTiles(limit, gainMs) / 2),
+    rttMs: scene.rttAt(end),
+    // Corrections cut some steps short, which lowers the mean but not the typical step.
+    speed: brief(limit * Math.max(total(costsMs) / Math.max(1, total(paidMs)), typicalRatio)),
+    limit,
+    gainMs: brief(gainMs),
+    isByCadence,
+    hasClaims: pulse.isClaimed,
+    ...(effect?.type === 'effect' && {
+      effect: scene.clueOf(effect),
+      formerLimit: brief(rules.walkingLimitAt(span.start - 1)),
+    }),
+  };
+  return { offence, isProven };
+}
+
+/** `isStrained` is a debt too small to accuse anyone of, which still counts towards "most players". */
+export function speedOffences(scene: Scene, ledger: Ledger): { offences: SpeedOffence[]; isStrained: boolean } {
+  const debts = ledger.debts.flatMap(({ first, last }) => measureDebt(scene, ledger, first, last) ?? []);
+  return {
+    offences: debts.filter(({ isProven }) => isProven).map(({ offence }) => offence),
+    isStrained: debts.some(({ offence, isProven }) => !isProven && !offence.effect),
+  };
+}
+
+export function jumpOffences(scene: Scene, ledger: Ledger, excuses: Excuses): JumpOffence[] {
+  return ledger.jumps.flatMap(({ step }) => {
+    const { from, to, start, end, reachTiles } = step;
+    if (!scene.isOwn(end)) return [];
+    const tiles = distance(from, to);
+    const skill = tiles <= scene.thresholds.blinkTiles ? excuses.skillAt(step) : undefined;
+    const mismatch = findMismatch([{ client: to, server: from }], scene.geometryAt(end), reachTiles);
+    return {
+      type: 'jump',
+      ...scene.located(end, end, end, from),
+      isAccepted: isAccepted(scene, end, to, tiles / 2),
+      rttMs: scene.rttAt(end),
+      tiles: brief(tiles),
+      reachTiles: brief(reachTiles),
+      limit: scene.rules.lenientAt(start, end),
+      ...(skill && { skill: scene.clueOf(skill) }),
+      ...(mismatch && { mismatch }),
+    };
+  });
+}
+
+/** Each second's speed, of which a high quantile is immune to rests, and to the odd jump or burst. */
+export function measurePace(
+  scene: Scene,
+  excuses: Excuses,
+): Pick<WindowSummary, 'pace' | 'paced'> & { met: Set<string> } {
+  const { pulse, window, track } = scene;
+  const { samples } = pulse;
+  const speeds: number[] = [];
+  const met = new Set<string>();
+  const spans = { start: Infinity, end: -Infinity };
+  let [length, longest] = [0, 0];
+  const last = samples.indexBefore(window.end);
+  for (let from = Math.max(0, samples.indexBefore(window.start)), index = from + 1; index <= last; index++) {
+    const step = scene.stepLength(index);
+    length += step;
+    longest = Math.max(longest, step);
+    const start = samples.t(from);
+    const end = samples.t(index);
+    if (end - start < PACE_SPAN_MS) continue;
+    if (length > 0 && !spansGap(track.gaps, start, end)) {
+      const granted = scene.effects.length > 0 ? rulesOfSpeed(scene, end) : [];
+      for (const rule of granted) met.add(rule);
+      const isJump = index - from >= MIN_STEPS && longest > 0.8 * length;
+      const isHelped =
+        scene.effects.length > 0 &&
+        (granted.length > 0 || rulesOfSpeed(scene, start).length > 0 || excuses.isCarried(start, end));
+      if (!isJump && !isHelped) {
+        speeds.push((length * 1000) / (end - start));
+        spans.start = Math.min(spans.start, start);
+        spans.end = end;
+      }
+    }
+    [from, length, longest] = [index, 0, 0];
+  }
+  if (speeds.length >= 2) met.add('moved');
+  const pace = quantile(speeds, BRISK_SHARE);
+  if (speeds.length < MIN_PACE_SPANS || !Number.isFinite(pace)) return { met };
+  const paced = [spans.start, spans.end].map((t) => Math.max(0, (t - window.start) / 1000));
+  const isPart = paced[0] > 2 || paced[1] < 58;
+  return {
+    pace: Number(pace.toPrecision(3)),
+    ...(isPart && { paced: [Math.ceil(paced[0]), Math.floor(paced[1])] }),
+    met,
+  };
+}

@@ -1,0 +1,199 @@
+/** Being where the rules allow nobody: off the map, in a wall, or anywhere else than at the spot of a root. */
+import type { GridPoint } from '../../geometry/transforms';
+import { isOnMap } from '../../map/geometry';
+import { wallCrossing } from '../../map/wall-test';
+import { findMismatch } from '../coordinates';
+import { brief, runsOf } from '../numbers';
+import type { SpeedSpan } from '../speed-rules';
+import type { OffMapOffence, RootOffence, WallOffence } from '../symptoms';
+import { pair } from '../words';
+import { type Ledger, StepKind } from './budget';
+import type { Excuses, Step } from './excuses';
+import type { Scene } from './scene';
+import { isAccepted } from './speed';
+import { distance, placeOf, type Samples } from './track';
+
+const SAME_EXCURSION_MS = 5000;
+const MAX_WALL_OFFENCES = 8;
+/** Before this, and a round trip and a half, nothing about a root is even suspicious. */
+const ROOT_SUSPICION_MS = 1000;
+
+/** A map is convex, so when the corners of the samples' box are on it, they all are. */
+function isWhollyOnMap(scene: Scene, samples: Samples): boolean {
+  const ground = scene.groundAt(scene.window.end);
+  if (!ground || samples.length === 0) return true;
+  const [start, end] = [samples.t(0), samples.t(samples.length - 1)];
+  if (
+    scene.groundAt(start) !== ground ||
+    scene.groundAt(end) !== ground ||
+    ground.geometryAt(start) !== ground.geometryAt(end)
+  )
+    return false;
+  let [minCol, minRow, maxCol, maxRow] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (let index = 0; index < samples.length; index++) {
+    const col = samples.col(index);
+    const row = samples.row(index);
+    if (col < minCol) minCol = col;
+    if (col > maxCol) maxCol = col;
+    if (row < minRow) minRow = row;
+    if (row > maxRow) maxRow = row;
+  }
+  return [minCol, maxCol].every((col) =>
+    [minRow, maxRow].every((row) => isOnMap(ground.geometryAt(end), { col, row })),
+  );
+}
+
+/** The indexes of the samples that are off the map. Round a map change, either map will do. */
+export function offMapIndexes(scene: Scene, samples: Samples): Set<number> {
+  const indexes = new Set<number>();
+  if (isWhollyOnMap(scene, samples)) return indexes;
+  const changes = scene.effects.filter(({ kind }) => kind === 'map').map((effect) => [effect.t, scene.knownBy(effect)]);
+  for (let index = 0; index < samples.length; index++) {
+    const t = samples.t(index);
+    const ground = scene.groundAt(t);
+    if (!ground || isOnMap(ground.geometryAt(t), samples.point(index))) continue;
+    if (!changes.some(([start, end]) => start - 300 <= t && t <= end)) indexes.add(index);
+  }
+  return indexes;
+}
+
+export function offMapOffences(scene: Scene): OffMapOffence[] {
+  const { positions, claims, events } = scene.track;
+  const strays = [positions, claims].flatMap((samples) =>
+    [...offMapIndexes(scene, samples)].map((index) => {
+      const before = index > 0 ? samples.point(index - 1) : undefined;
+      return { t: samples.t(index), point: samples.point(index), before, isServers: samples === positions };
+    }),
+  );
+  for (const event of events) {
+    if (event.type !== 'pos' && event.type !== 'claim') continue;
+    const point: GridPoint = { col: Number(event.col), row: Number(event.row) };
+    if (placeOf(point) && Number.isFinite(Number(event.height ?? 0))) continue;
+    strays.push({ t: event.t, point, before: undefined, isServers: event.type === 'pos' });
+  }
+  const own = strays.filter(({ t }) => scene.isOwn(t)).sort((one, other) => one.t - other.t);
+  return runsOf(own, (last, next) => next.t - last.t <= SAME_EXCURSION_MS).map((run) => {
+    const [{ t, point, before }] = run;
+    const reachTiles = scene.reachTiles(Math.min(scene.rules.lenientAt(t), 20), 2 * scene.pulse.usualMs);
+    const mismatch = before && findMismatch([{ client: point, server: before }], scene.geometryAt(t), reachTiles);
+    return {
+      type: 'off-map',
+      ...scene.located(t, run[run.length - 1].t, t, point),
+      isAccepted: run.some(({ isServers }) => isServers),
+      position: pair(point.col, point.row),
+      samples: run.length,
+      ...(mismatch && { mismatch }),
+    };
+  });
+}
+
+function stepAt(scene: Scene, index: number, timeMs: number): Step {
+  const { samples } = scene.pulse;
+  const [start, end] = [samples.t(index - 1), samples.t(index)];
+  const reachTiles =
+    scene.reachTiles(scene.rules.lenientAt(start, end), timeMs) * (1 + scene.thresholds.speedToleranceShare);
+  return { from: samples.point(index - 1), to: samples.point(index), start, end, reachTiles };
+}
+
+export function wallOffences(scene: Scene, ledger: Ledger, excuses: Excuses): WallOffence[] {
+  const { pulse, window, track } = scene;
+  const { samples } = pulse;
+  const offences: WallOffence[] = [];
+  if (!track.stays.some(({ since }) => scene.groundAt(since)?.hasWalls)) return offences;
+  let [openCol, openRow] = [NaN, NaN];
+  const last = samples.indexBefore(window.end);
+  for (
+    let index = Math.max(1, samples.indexBefore(window.start) + 1);
+    index <= last && offences.length < MAX_WALL_OFFENCES;
+    index++
+  ) {
+    const [col, row] = [Math.round(samples.col(index)), Math.round(samples.row(index))];
+    if (col === openCol && row === openRow) continue;
+    const t = samples.t(index);
+    const ground = scene.groundAt(t);
+    const wasNextTo = Math.abs(col - openCol) + Math.abs(row - openRow) === 1;
+    [openCol, openRow] = ground?.isBlocked(col, row, t) ? [NaN, NaN] : [col, row];
+    const kind = ledger.kinds[index];
+    const isWalked = kind === StepKind.Charged || (kind === StepKind.Unjudged && scene.rules.lenientAt(t) === Infinity);
+    if (!ground || !isWalked || (wasNextTo && col === openCol)) continue;
+
+    const step = stepAt(scene, index, Math.max(t - samples.t(index - 1), ledger.paidMs[index], pulse.turnMs(index)));
+    const crossing = wallCrossing(ground, { ...step.from, t: step.start }, { ...step.to, t }, step.reachTiles);
+    if (!crossing || excuses.isCarried(step.start, t) || excuses.skillAt(step) || excuses.obeysCorrection(step))
+      continue;
+    if (track.gaps.some((gap) => gap.start < t && step.start < gap.end + scene.thresholds.effectGraceMs)) continue;
+    offences.push({
+      type: 'wall',
+      ...scene.located(t, t, t, step.from),
+      isAccepted: isAccepted(scene, t, step.to, 0.3),
+      rttMs: scene.rttAt(t),
+      tile: [crossing.col, crossing.row],
+      way: crossing.kind,
+    });
+  }
+  return offences;
+}
+
+function measureRoot(scene: Scene, excuses: Excuses, { source, start, end }: SpeedSpan): RootOffence | undefined {
+  const { pulse, thresholds, track } = scene;
+  const { samples } = pulse;
+  if (source?.type !== 'effect' || !scene.overlapsWindow({ start, end })) return undefined;
+  if (track.gaps.some((gap) => gap.start < end && start < gap.end)) return undefined;
+  const rttMs = scene.rttAt(start) ?? 0;
+  const moves: Step[] = [];
+  let obeyedAt = Infinity;
+  for (
+    let index = Math.max(1, samples.indexAt(start) + 2);
+    index < samples.length && samples.t(index) <= end;
+    index++
+  ) {
+    const step = stepAt(scene, index, pulse.turnMs(index));
+    if (distance(step.from, step.to) === 0 || excuses.isCarried(step.start, step.end)) continue;
+    const answered = track.corrections.findLast(({ t }) => t >= start && t <= step.end);
+    const isBack = answered && distance(step.to, answered.to) < distance(step.from, answered.to);
+    if (isBack && distance(step.to, answered.to) <= 0.6 * distance(step.from, answered.to))
+      obeyedAt = Math.min(obeyedAt, step.end);
+    if (!isBack && !excuses.obeysCorrection(step)) moves.push(step);
+  }
+
+  const isAcked = scene.ackOf(source) !== undefined;
+  const knownBy = scene.knownBy(source, isAcked ? thresholds.effectGraceMs : thresholds.rootGraceMs + rttMs);
+  const stages = [
+    { proof: isAcked ? 'ack' : 'time', since: knownBy },
+    // Messages arrive in order, so a client that obeyed a later correction had the root.
+    { proof: 'correction', since: isAcked ? Infinity : obeyedAt },
+    { proof: 'none', since: isAcked ? Infinity : scene.knownBy(source, ROOT_SUSPICION_MS + 1.5 * rttMs) },
+  ] as const;
+  for (const { proof, since } of stages) {
+    const late = moves.filter((step) => step.start >= since);
+    // A client that is put back after every claim seems to stand still, but is corrected again and again.
+    const isQuiet = !scene.silences.some(
+      (silence) => silence.isStall && silence.start < end && silence.settledAt > since,
+    );
+    const pulls = track.corrections.filter(
+      ({ t, client, to }) => t > since + rttMs && t <= end && client && distance(client, to) > 0.05,
+    );
+    const isPulledOn =
+      proof === 'ack' && isQuiet && pulls.length >= 3 && pulls[pulls.length - 1].t - pulls[0].t >= ROOT_SUSPICION_MS;
+    const walked = late.reduce((total, { from, to }) => total + distance(from, to), 0);
+    const hasWalked =
+      walked >= thresholds.rootTiles + (scene.isStepping ? 1 : 0) && (late.length > 1 || pulse.usualMs >= 500);
+    if (!hasWalked && !(isPulledOn && !excuses.isCarried(since, end))) continue;
+    const until = Math.max(late.at(-1)?.end ?? since, isPulledOn ? pulls[pulls.length - 1].t : since);
+    if (proof === 'none' && until < end - Math.max(500, 2 * pulse.usualMs)) continue;
+    return {
+      type: 'root',
+      ...scene.located(start, until, until, samples.point(Math.max(0, samples.indexAt(start)))),
+      isAccepted: hasWalked && isAccepted(scene, until, late[late.length - 1].to, walked / 2),
+      rttMs: scene.rttAt(until),
+      root: scene.clueOf(source),
+      tiles: brief(hasWalked ? walked : pulls.reduce((total, { client, to }) => total + distance(client ?? to, to), 0)),
+      proof,
+    };
+  }
+  return undefined;
+}
+
+export function rootOffences(scene: Scene, excuses: Excuses): RootOffence[] {
+  return scene.rules.roots.flatMap((root) => measureRoot(scene, excuses, root) ?? []);
+}
