@@ -68,7 +68,7 @@ export function addDemoCommand(program: Command): void {
     .option('--port <port>', `the port to listen on; 0 takes a free one (default: ${DEFAULT_PORT})`)
     .option('--seed <seed>', 'the same seed plays the same game', '1')
     .option('--players <count>', 'about how many are online', parsePlayers, 100)
-    .option('--history <minutes>', 'how long the game has been running already', parseMinutes, 4)
+    .option('--history <minutes>', 'how long the game has been running already', parseMinutes, 3)
     .option('--healthy', 'leave out all lag, bugs and cheats')
     .addHelpText('after', '\nWithout --data, the demo uses a temporary folder and removes it on exit.')
     .action(runDemo);

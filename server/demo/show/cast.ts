@@ -29,6 +29,8 @@ const NORTH_BRIDGE = [65, 15] as const;
 /** Bugs that are always there. */
 export const STANDING_FAULTS: readonly Fault[] = [
   { kind: 'frame-offset', build: BAD_BUILD, everyMs: 40_000 },
+  // 张三 casts more than most, so that a report from the bridge is not long in coming.
+  { kind: 'frame-offset', build: BAD_BUILD, player: 'u1001', everyMs: 13_000 },
   { kind: 'trap-tile', server: 'eu-1', place: NORTH_BRIDGE },
   { kind: 'march-distance', server: STRATEGY_SERVER, clientBuild: 'win-2.3.8' },
 ];

@@ -34,6 +34,8 @@ it('plays a crowd that comes and goes, mostly healthy, with lag, cheats, a bad b
   expect(new Set(truth.map(({ build }) => build))).toEqual(new Set(['2.4.0', '2.4.1']));
   expect(new Set(of('mark').map(({ kind }) => kind))).toEqual(new Set(['deploy', 'bug', 'report']));
 
+  expect(of('mark').filter(({ kind, player }) => kind === 'bug' && player === 'u1001')).toHaveLength(1);
+
   const acted = truth.flatMap(({ build, faults }) =>
     faults.filter((fault) => fault.acted.length > 0).map(({ kind }) => ({ kind, build })),
   );
