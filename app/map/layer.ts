@@ -14,6 +14,8 @@ export interface MapFrame {
   scenery: Scenery;
   geometry: MapGeometry;
   theme: Theme;
+  /** The user is panning or zooming. */
+  isMoving: boolean;
   /** Set by a layer that showed a coarse stand-in, and will do better in a later frame. */
   isRough: boolean;
   /** Asks for one more frame, for work or movement that is not finished. */

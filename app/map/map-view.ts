@@ -51,6 +51,7 @@ export class MapView {
   private pointerAt: { x: number; y: number } | null = null;
   private drawnCamera: Camera | undefined;
   private frameRequest = 0;
+  private isMoving = false;
   private readonly listeners = new Map<keyof MapViewEvents, Set<(payload: never) => void>>();
 
   get viewport(): Viewport {
@@ -86,6 +87,7 @@ export class MapView {
     const { col, row, tilePx } = { ...this.camera, ...change };
     if (!Number.isFinite(col + row + tilePx)) return;
     this.fitting = null;
+    this.isMoving = true;
     this.camera = { col, row, tilePx: Math.max(MIN_TILE_PX, Math.min(MAX_TILE_PX, tilePx)) };
     this.invalidate();
   }
@@ -181,8 +183,10 @@ export class MapView {
     this.theme ??= new Theme(canvas);
     const { theme, viewport } = this;
     const geometry = scenery.geometryAt(t);
+    const isMoving = this.isMoving;
+    this.isMoving = false;
     const drawAgain = (): void => this.invalidate();
-    const frame = { context, viewport, pixelRatio, t, scenery, geometry, theme, drawAgain, isRough: false };
+    const frame = { context, viewport, pixelRatio, t, scenery, geometry, theme, drawAgain, isMoving, isRough: false };
     for (const layer of this.layers) {
       context.save();
       layer.draw(frame);

@@ -41,7 +41,6 @@ function painterOf(scenery: Scenery, t: number): Painter {
   return {
     extent: town.extent,
     maxScale: SHARP_TILE_PX / projection.tileWidth,
-    previewScale: Infinity,
     *paint(job) {
       const { surface, box, scale, validity } = job;
       const cells = imported?.surfaceCells;

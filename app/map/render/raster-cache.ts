@@ -15,14 +15,15 @@ export interface RasterJob {
   /** Pixels for each unit of the plane. */
   scale: number;
   validity: Validity;
+  /** Speed matters more than detail. */
+  isPreview: boolean;
 }
 
 export interface Painter {
   /** Nothing is painted outside it. */
   extent: WorldBox;
   maxScale: number;
-  /** At this scale or less, painting is quick. */
-  previewScale: number;
+  hasPreview?: boolean;
   /** Yields about twice a millisecond. Returns whether it painted anything. */
   paint(job: RasterJob): Generator<void, boolean>;
 }
@@ -31,17 +32,21 @@ interface Square {
   level: number;
   across: number;
   down: number;
+  isPreview?: boolean;
 }
 
 interface Raster {
   bitmap: ImageBitmap | null;
-  painter: Painter;
+  /** `null` for a preview. */
+  painter: Painter | null;
   validity: Validity;
   paintedAt: number;
 }
 
-const MOVING_BUDGET_MS = 2;
-const RESTING_BUDGET_MS = 6;
+const FRAME_BUDGET_MS = 2;
+const SLICE_MS = 6;
+/** A stand-in from further up than this is a blur. */
+const MAX_FAIR_LEVELS = 2;
 const MIN_KEPT = 64;
 const MAX_STAND_IN_LEVELS = 10;
 /** Squares are shown at 0.65 to 1.3 times their size: nearly sharp, and not too many. */
@@ -76,9 +81,13 @@ export class RasterCache {
   /** Least lately used first. */
   private readonly rasters = new Map<string, Raster>();
   private surface: Surface2D | undefined;
-  private job: { key: string; painter: Painter; validity: Validity; steps: Generator<void, boolean> } | undefined;
+  private job:
+    | (Pick<RasterJob, 'validity' | 'isPreview'> & { key: string; painter: Painter; steps: Generator<void, boolean> })
+    | undefined;
   private subject: unknown;
-  private lastView = '';
+  /** What to paint between frames. */
+  private backlog: { squares: Square[]; painter: Painter; frame: MapFrame } | undefined;
+  private isSliceDue = false;
 
   /** While `subject` stays the same, an earlier painter's squares stand in for a new one's. */
   draw(frame: MapFrame, painter: Painter, subject: unknown = painter): void {
@@ -89,20 +98,23 @@ export class RasterCache {
     const level = Math.floor(Math.log2(Math.min(viewport.scale * pixelRatio * 2 ** LEVEL_BIAS, painter.maxScale)));
     const shown = squaresOver(box, level, painter.extent);
     const isAbsent = (square: Square): boolean => !this.rasters.has(keyOf(square));
-    const previewLevel = Math.min(level, Math.floor(Math.log2(painter.previewScale)));
-    const isBare = shown.some((square) => isAbsent(square) && !this.ancestorOf(square));
-    const needed = [
-      ...(isBare && previewLevel < level ? squaresOver(box, previewLevel, painter.extent).filter(isAbsent) : []),
-      ...shown.filter(isAbsent),
-      ...this.staleAmong(shown, painter, t),
+    const isRough = (square: Square): boolean => this.rasters.get(keyOf(square))?.painter !== painter;
+    const isBare = (square: Square): boolean => isAbsent(square) && !this.ancestorOf(square, MAX_FAIR_LEVELS);
+    const previews = painter.hasPreview && shown.some(isBare) ? squaresOver(box, level - 1, painter.extent) : [];
+    const missing = [
+      ...previews.filter(isAbsent).map((square) => ({ ...square, isPreview: true })),
+      ...shown.filter(isRough),
     ];
+    const outdated = this.outdatedAmong(shown, t);
     const ahead = squaresOver(box, level, painter.extent, 1);
-    const view = `${box.minX} ${box.minY} ${box.maxX} ${t}`;
-    const budgetMs = view === this.lastView ? RESTING_BUDGET_MS : MOVING_BUDGET_MS;
-    this.lastView = view;
-    const left = this.paint([...needed, ...ahead.filter(isAbsent)], painter, t, performance.now() + budgetMs);
-    if (left.length > 0) frame.drawAgain();
-    if (left.some((square) => needed.includes(square))) frame.isRough = true;
+    const wanted = [...missing, ...outdated, ...ahead.filter(isAbsent)];
+    const left = this.paint(wanted, painter, t, performance.now() + FRAME_BUDGET_MS);
+    // Unless the user is moving the map, a sharp picture is worth more than spare time between frames.
+    const isUrgent = !frame.isMoving && left.length > 0 && (missing.length > 0 || outdated.length === 0);
+    this.backlog = isUrgent ? { squares: left, painter, frame } : undefined;
+    if (isUrgent) this.paintSoon();
+    else if (left.length > 0) frame.drawAgain();
+    if (shown.some(isRough)) frame.isRough = true;
 
     frame.context.save();
     frame.context.resetTransform();
@@ -111,10 +123,28 @@ export class RasterCache {
     this.keepOnly(Math.max(MIN_KEPT, 2 * ahead.length));
   }
 
-  private staleAmong(squares: Square[], painter: Painter, t: number): Square[] {
+  private paintSoon(): void {
+    if (this.isSliceDue) return;
+    this.isSliceDue = true;
+    // Unlike a timer, a message is not held back for 4 ms.
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      port1.close();
+      this.isSliceDue = false;
+      const { backlog } = this;
+      if (!backlog) return;
+      const left = this.paint(backlog.squares, backlog.painter, backlog.frame.t, performance.now() + SLICE_MS);
+      if (left.length < backlog.squares.length) backlog.frame.drawAgain();
+      backlog.squares = left;
+      if (left.length > 0) this.paintSoon();
+    };
+    port2.postMessage(null);
+  }
+
+  private outdatedAmong(squares: Square[], t: number): Square[] {
     return squares
       .map((square) => ({ square, raster: this.rasters.get(keyOf(square)) }))
-      .filter(({ raster }) => raster && (raster.painter !== painter || !raster.validity.holdsAt(t)))
+      .filter(({ raster }) => raster && !raster.validity.holdsAt(t))
       .sort((one, other) => (one.raster?.paintedAt ?? 0) - (other.raster?.paintedAt ?? 0))
       .map(({ square }) => square);
   }
@@ -130,17 +160,18 @@ export class RasterCache {
         const [[key, square]] = left;
         const validity = new Validity(t);
         surface.reset();
-        const steps = painter.paint({ surface, box: boxOf(square), scale: 2 ** square.level, validity });
-        this.job = { key, painter, validity, steps };
+        const { level, isPreview = false } = square;
+        const steps = painter.paint({ surface, box: boxOf(square), scale: 2 ** level, validity, isPreview });
+        this.job = { key, painter, validity, isPreview, steps };
       }
-      const { key, validity, steps } = this.job;
+      const { key, validity, isPreview, steps } = this.job;
       const step = steps.next();
       // A canvas only notes what to draw until it is read, and the clock must see the real work.
       surface.getImageData(0, 0, 1, 1);
       if (!step.done) continue;
       this.rasters.get(key)?.bitmap?.close();
       const bitmap = step.value ? surface.canvas.transferToImageBitmap() : null;
-      this.rasters.set(key, { bitmap, painter, validity, paintedAt: performance.now() });
+      this.rasters.set(key, { bitmap, painter: isPreview ? null : painter, validity, paintedAt: performance.now() });
       this.job = undefined;
       if (validity.holdsAt(t)) left.delete(key);
     }
@@ -154,8 +185,8 @@ export class RasterCache {
     return raster;
   }
 
-  private ancestorOf({ level, across, down }: Square): Square | undefined {
-    for (let up = 1; up <= MAX_STAND_IN_LEVELS; up++) {
+  private ancestorOf({ level, across, down }: Square, maxLevels = MAX_STAND_IN_LEVELS): Square | undefined {
+    for (let up = 1; up <= maxLevels; up++) {
       const ancestor = { level: level - up, across: Math.floor(across / 2 ** up), down: Math.floor(down / 2 ** up) };
       if (this.rasters.has(keyOf(ancestor))) return ancestor;
     }

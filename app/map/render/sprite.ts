@@ -9,11 +9,15 @@ export function makeSurface(width: number, height: number): Surface2D {
   return canvas.getContext('2d', { willReadFrequently: true }) as Surface2D;
 }
 
+let easel: Surface2D | undefined;
+
+/** All on one canvas, because a map has thousands of sprites and a canvas is slow to make. Not for nested use. */
 export function paintBitmap(width: number, height: number, paint: (surface: Surface2D) => void): ImageBitmap {
-  const surface = makeSurface(width, height);
+  easel ??= makeSurface(1, 1);
+  const surface = easel;
+  surface.canvas.width = Math.max(1, Math.ceil(width));
+  surface.canvas.height = Math.max(1, Math.ceil(height));
   paint(surface);
-  // A canvas that nothing touched has no bitmap to give.
-  surface.clearRect(0, 0, 0.001, 0.001);
   return surface.canvas.transferToImageBitmap();
 }
 

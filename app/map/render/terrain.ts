@@ -13,6 +13,7 @@ import { PLAIN_TILE_PX, TileSet } from './tile-set';
 const ART_TILE_PX = 12;
 const SMALL_MAP = { tiles: 100_000, artTilePx: 3 };
 const ANIMATED_TILE_PX = 24;
+const STEP_MS = 0.5;
 const PIXELS_A_STEP = 60_000;
 /** What a call costs, in pixels. */
 const CALL_PIXELS = 400;
@@ -32,7 +33,7 @@ export class Terrain implements Painter {
   readonly tiles: TileSet;
   readonly extent: WorldBox;
   readonly maxScale: number;
-  readonly previewScale: number;
+  readonly hasPreview = true;
   readonly artScale: number;
   private readonly pictures = new Map<ImageLayer, Sprite>();
 
@@ -46,7 +47,6 @@ export class Terrain implements Painter {
     this.maxScale = document.tiles.some(({ color }) => color) ? PLAIN_TILE_PX / projection.tileWidth : 1;
     const artTilePx = tileCountOf(bounds) <= SMALL_MAP.tiles ? SMALL_MAP.artTilePx : ART_TILE_PX;
     this.artScale = Math.min(this.maxScale / 2, artTilePx / projection.tileWidth);
-    this.previewScale = this.artScale / 2;
     for (const layer of layers) {
       const image = layer.type === 'image' && images[layer.image];
       if (!image) continue;
@@ -79,7 +79,7 @@ export class Terrain implements Painter {
       surface.globalAlpha = layer.opacity;
       if (layer.type === 'image') yield* this.paintImage(job, layer);
       else if (layer.type === 'shapes') yield* this.paintShapes(job, layer);
-      else if (scale >= this.artScale) yield* this.paintTiles(job, layer, layer === firstTiles);
+      else if (scale >= this.artScale && !job.isPreview) yield* this.paintTiles(job, layer, layer === firstTiles);
       else if (layer === firstTiles) yield* this.paintColors(job, layer === layers[0]);
       surface.restore();
     }
@@ -139,22 +139,28 @@ export class Terrain implements Painter {
     const cells = this.cells.get(layer) as Cells;
     const local = shifted(box, -layer.x, -layer.y);
     const isAnimated = scale * this.document.projection.tileWidth >= ANIMATED_TILE_PX;
-    const bitmaps: ImageBitmap[] = [];
+    let stepEnd = performance.now() + STEP_MS;
     let work = 0;
     function draw(placed: number, x: number, y: number): void {
       const tile = isAnimated ? tiles.frameOf(placed, validity) : placed;
       const art = tiles.art(tile);
       if (!art || y + art.y > local.maxY || x + art.x > local.maxX) return;
       if (y + art.y + art.height < local.minY || x + art.x + art.width < local.minX) return;
-      bitmaps[tile] ??= tiles.sprite(tile, layer.tint).at(art.width * scale);
-      surface.drawImage(bitmaps[tile], x + art.x, y + art.y, art.width, art.height);
+      surface.drawImage(
+        tiles.sprite(tile, layer.tint).at(art.width * scale),
+        x + art.x,
+        y + art.y,
+        art.width,
+        art.height,
+      );
       work += CALL_PIXELS + art.width * art.height * scale * scale;
     }
     for (const run of this.runsOver(withinReach(local, tiles.reach))) {
       this.visitRun(cells, run, draw);
-      if (work < PIXELS_A_STEP) continue;
-      work = 0;
+      // Drawing is put off, so it is counted. Cutting a new sprite is not, so the clock shows it.
+      if (work < PIXELS_A_STEP && performance.now() < stepEnd) continue;
       yield;
+      [work, stepEnd] = [0, performance.now() + STEP_MS];
     }
     // Where shrunken tiles meet, each covers part of a pixel and the page would show through as a seam.
     if (isFloor && scale !== 1 && layer.opacity === 1) {

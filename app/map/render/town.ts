@@ -26,7 +26,6 @@ export function byFloorFirst(one: Piece, other: Piece): number {
 export class Town implements Painter {
   readonly extent = { minX: -Infinity, minY: -Infinity, maxX: Infinity, maxY: Infinity };
   readonly maxScale: number;
-  readonly previewScale = Infinity;
   readonly count: number;
   private readonly reach: WorldBox;
 
