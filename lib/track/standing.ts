@@ -19,16 +19,11 @@ const MAX_SYNCED_IDS = 4096;
  * the same as reducing all rows at once.
  */
 export function standingRows(rows: Rows, count = rows.length): Rows {
-  const lastOfSlot = new Map<string | number, number>();
+  const lastOfSlot = new Map<string, number>();
   const effects = new HeldEffects();
   const synced = new Set<string>();
   let lastAoi: AoiEvent | undefined;
 
-  for (const kind of [RowKind.Pos, RowKind.Claim, RowKind.Tick]) {
-    let index = count - 1;
-    while (index >= 0 && rows.kind(index) !== kind) index--;
-    if (index >= 0) lastOfSlot.set(kind, index);
-  }
   for (let index = 0; index < count; index++) {
     const event = rows.event(index);
     if (!event) continue;
@@ -44,11 +39,25 @@ export function standingRows(rows: Rows, count = rows.length): Rows {
   }
   if (count === 0) return new Rows(0);
 
-  const kept = [...lastOfSlot.values(), ...effects.indexesAt(rows.time(count - 1))];
+  const kept = [...lastSamples(rows, count), ...lastOfSlot.values(), ...effects.indexesAt(rows.time(count - 1))];
   const standing = rows.pick(kept.sort((one, other) => one - other));
   if (!lastAoi) return standing;
   appendEvent(standing, { type: 'aoi', session: lastAoi.session, t: lastAoi.t, enter: [...synced] });
   return sortRows(standing);
+}
+
+/** The few of the sorted `rows` that `standingRows` looks at: the last sample of each kind, and the other events. */
+export function statefulRows(rows: Rows): Rows {
+  const events = [...rows.texts.keys()].filter((index) => rows.kind(index) === RowKind.Event);
+  return rows.pick([...events, ...lastSamples(rows, rows.length)].sort((one, other) => one - other));
+}
+
+function lastSamples(rows: Rows, count: number): number[] {
+  return [RowKind.Pos, RowKind.Claim, RowKind.Tick].flatMap((kind) => {
+    let index = count - 1;
+    while (index >= 0 && rows.kind(index) !== kind) index--;
+    return index >= 0 ? index : [];
+  });
 }
 
 /** Of the events that share a slot, the last one holds. */

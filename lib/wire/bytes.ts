@@ -113,13 +113,16 @@ export class ByteReader {
   }
 
   varint(): number {
-    let byte = this.byte();
-    if (byte < 0x80) return byte;
-    let value = byte & 0x7f;
-    for (let scale = 128; scale < 2 ** 56; scale *= 128) {
-      byte = this.byte();
+    const { bytes } = this;
+    let { offset } = this;
+    let value = 0;
+    for (let scale = 1; scale < 2 ** 56; scale *= 128) {
+      if (offset >= bytes.length) throw this.truncated(offset - this.offset + 1);
+      const byte = bytes[offset++];
       value += (byte & 0x7f) * scale;
-      if (byte < 0x80) return value;
+      if (byte >= 0x80) continue;
+      this.offset = offset;
+      return value;
     }
     throw new WireError(`a number at byte ${this.offset} is longer than ${MAX_VARINT_BYTES} bytes`);
   }
@@ -128,6 +131,24 @@ export class ByteReader {
     const zigzag = this.varint();
     // The lowest bit survives the conversion to 32 bits.
     return zigzag & 1 ? -(zigzag + 1) / 2 : zigzag / 2;
+  }
+
+  /** Reads `count` signed numbers into `target`. Nearly all take one byte, and those skip the general path. */
+  signedRun(target: Float64Array, count: number): void {
+    const { bytes } = this;
+    let { offset } = this;
+    for (let index = 0; index < count; index++) {
+      const byte = offset < bytes.length ? bytes[offset] : 0x80;
+      if (byte < 0x80) {
+        target[index] = (byte >> 1) ^ -(byte & 1);
+        offset++;
+      } else {
+        this.offset = offset;
+        target[index] = this.signed();
+        offset = this.offset;
+      }
+    }
+    this.offset = offset;
   }
 
   double(): number {

@@ -19,7 +19,12 @@ const NO_SCALE = -1;
 /** A second difference can be four times this, and its zigzag twice that, which a double still holds. */
 const MAX_INTEGER = 2 ** 49;
 
-let integers = new Float64Array(1024);
+let scratch = new Float64Array(1024);
+
+function scratchFor(count: number): Float64Array {
+  if (scratch.length < count) scratch = new Float64Array(count * 2);
+  return scratch;
+}
 
 export function writeColumn(writer: ByteWriter, values: Float64Array, count: number): void {
   writer.reserve(2 + count * MAX_VARINT_BYTES);
@@ -59,12 +64,14 @@ export function readColumn(
   const code = reader.byte();
   if (code >= SCALES.length) throw new WireError(`expected a scale below ${SCALES.length}, found ${code}`);
   const scale = SCALES[code];
-  let integer = reader.signed();
-  let difference = 0;
+  const stored = scratchFor(count);
+  reader.signedRun(stored, encoding === Encoding.Line ? Math.min(count, 2) : count);
+  let integer = stored[0];
+  let difference = encoding === Encoding.Line ? stored[1] : 0;
   target[offsets[0] + field] = integer / scale;
   for (let index = 1; index < count; index++) {
-    if (encoding === Encoding.FirstDifferences || index === 1) difference = reader.signed();
-    else if (encoding === Encoding.SecondDifferences) difference += reader.signed();
+    if (encoding === Encoding.SecondDifferences) difference += stored[index];
+    else if (encoding === Encoding.FirstDifferences) difference = stored[index];
     integer += difference;
     target[offsets[index] + field] = integer / scale;
   }
@@ -75,14 +82,14 @@ function isConstant(values: Float64Array, count: number): boolean {
   return true;
 }
 
-/** Gives the code of a scale that holds every value, and leaves the scaled values in `integers`. */
+/** Gives the code of a scale that holds every value, and leaves the scaled values in the scratch. */
 function findScale(values: Float64Array, count: number): number {
-  if (integers.length < count) integers = new Float64Array(count * 2);
   const binary = findScaleAmong(values, count, 0, MAX_POWER_OF_TWO);
   return binary === NO_SCALE ? findScaleAmong(values, count, FIRST_DECIMAL_CODE, SCALES.length - 1) : binary;
 }
 
 function findScaleAmong(values: Float64Array, count: number, firstCode: number, lastCode: number): number {
+  const integers = scratchFor(count);
   let code = firstCode;
   let scale = SCALES[code];
   for (let index = 0; index < count; index++) {
@@ -106,6 +113,7 @@ function findScaleAmong(values: Float64Array, count: number, firstCode: number, 
 }
 
 function writeIntegers(writer: ByteWriter, code: number, count: number): void {
+  const integers = scratch;
   // Steady motion makes second differences small; noise, such as a ping, makes them larger.
   let firstSize = 0;
   let secondSize = 0;

@@ -99,7 +99,12 @@ export class Rows {
     this.reserve(to - from);
     this.values.set(source.values.subarray(from * ROW_STRIDE, to * ROW_STRIDE), this.length * ROW_STRIDE);
     if (source.texts.size > 0) {
-      for (let index = from; index < to; index++) this.copyText(source, index, this.length + index - from);
+      const shift = this.length - from;
+      // Whichever is shorter to walk: most rows have no text.
+      if (source.texts.size < to - from) {
+        for (const index of source.texts.keys())
+          if (index >= from && index < to) this.copyText(source, index, index + shift);
+      } else for (let index = from; index < to; index++) this.copyText(source, index, index + shift);
     }
     this.length += to - from;
   }
@@ -110,6 +115,24 @@ export class Rows {
     const part = new Rows(Math.max(0, to - from));
     part.append(this, from, to);
     return part;
+  }
+
+  /** Keeps only the rows `from` up to, not including, `to`, without moving their numbers. */
+  narrow(from: number, to: number): this {
+    this.values = this.values.subarray(from * ROW_STRIDE, to * ROW_STRIDE);
+    this.length = to - from;
+    shiftIndexes(this.texts, from, to);
+    shiftIndexes(this.parsed, from, to);
+    return this;
+  }
+
+  /** Puts a copy of one row of `source` in place of the row at `index`. */
+  overwrite(index: number, source: Rows, from: number): void {
+    if (source === this && index === from) return;
+    this.values.set(source.values.subarray(from * ROW_STRIDE, (from + 1) * ROW_STRIDE), index * ROW_STRIDE);
+    this.texts.delete(index);
+    this.parsed.delete(index);
+    this.copyText(source, from, index);
   }
 
   /** New rows from the given indexes, in their order. */
@@ -148,4 +171,10 @@ export class Rows {
     const value = source.parsed.get(from);
     if (value !== undefined) this.parsed.set(to, value);
   }
+}
+
+function shiftIndexes<Value>(byIndex: Map<number, Value>, from: number, to: number): void {
+  const kept = [...byIndex].filter(([index]) => index >= from && index < to);
+  byIndex.clear();
+  for (const [index, value] of kept) byIndex.set(index - from, value);
 }

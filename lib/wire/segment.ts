@@ -26,9 +26,11 @@ function reserveScratch(count: number): void {
 
 /** Gathers into `offsets` where the rows of one shape stand, and gives their number. */
 function gatherShape(shapeIndex: number, count: number, firstOffset: number): number {
+  const indexes = shapeIndexes;
+  const gathered = offsets;
   let found = 0;
   for (let index = 0; index < count; index++) {
-    if (shapeIndexes[index] === shapeIndex) offsets[found++] = firstOffset + index * ROW_STRIDE;
+    if (indexes[index] === shapeIndex) gathered[found++] = firstOffset + index * ROW_STRIDE;
   }
   return found;
 }

@@ -50,7 +50,8 @@ export class Recording {
   /** Exactly the events within the range. */
   async within(stream: StreamKey, range: TimeRange): Promise<Excerpt> {
     const { rows, damaged } = await this.load(stream, range);
-    return { rows: rows.slice(indexAtOrAfter(rows, range.start), indexAfter(rows, range.end)), damaged };
+    const from = indexAtOrAfter(rows, range.start);
+    return { rows: rows.narrow(from, Math.max(from, indexAfter(rows, range.end))), damaged };
   }
 
   /**
@@ -61,14 +62,16 @@ export class Recording {
     const loadEnd = options.beyondEnd ? range.end + LOOK_AHEAD_MS : range.end;
     const { rows, damaged } = await this.loadFromKeyframe(stream, { start: range.start, end: loadEnd });
     const from = indexAtOrAfter(rows, range.start);
-    const to = indexAfter(rows, range.end);
-    const result = standingRows(rows, from);
-    result.append(rows, from, to);
+    let to = Math.max(from, indexAfter(rows, range.end));
+    // In place, since copying a minute of rows costs as much as decoding it.
+    const standing = standingRows(rows, from);
+    const first = from - standing.length;
+    for (let index = 0; index < standing.length; index++) rows.overwrite(first + index, standing, index);
     const wanted = new Set<RowKind>(options.beyondEnd ? [RowKind.Pos, RowKind.Claim] : []);
     for (let index = to; index < rows.length && rows.time(index) <= loadEnd && wanted.size > 0; index++) {
-      if (wanted.delete(rows.kind(index))) result.append(rows, index, index + 1);
+      if (wanted.delete(rows.kind(index))) rows.overwrite(to++, rows, index);
     }
-    return { rows: result, damaged: damaged.filter((stretch) => rangesOverlap(stretch, range)) };
+    return { rows: rows.narrow(first, to), damaged: damaged.filter((stretch) => rangesOverlap(stretch, range)) };
   }
 
   /** What stands at `t`, events at that very time included. */
@@ -144,21 +147,30 @@ export class Recording {
       keyframe = await this.store.chunks.keyframeBefore(stream, keyframe.t);
     }
     if (!keyframe) return this.load(stream, { start: ALL_TIME.start, end: range.end }, head);
-    const { rows, damaged } = await this.load(stream, { start: nextAfter(keyframe.t), end: range.end }, head);
-    const all = decodeChunk(keyframe.body);
-    all.append(rows, indexAfter(rows, keyframe.t));
-    return { rows: all, damaged };
+    const standing = decodeChunk(keyframe.body);
+    const { rows, damaged } = await this.load(
+      stream,
+      { start: nextAfter(keyframe.t), end: range.end },
+      head,
+      standing.length,
+    );
+    // The keyframe takes the place of the room left for it, and of whatever it already covers.
+    const first = indexAfter(rows, keyframe.t) - standing.length;
+    for (let index = 0; index < standing.length; index++) rows.overwrite(first + index, standing, index);
+    return { rows: first === 0 ? rows : rows.narrow(first, rows.length), damaged };
   }
 
-  /** Sorted rows that cover the range, and may reach past it. */
+  /** Sorted rows that cover the range, and may reach past it, after `spareRows` that the caller will fill. */
   private async load(
     stream: StreamKey,
     range: TimeRange,
-    { runs, beforeBatch } = this.snapshot(stream),
+    head = this.snapshot(stream),
+    spareRows = 0,
   ): Promise<Excerpt> {
-    const chunks = await this.store.chunks.overlapping(stream, range, beforeBatch);
-    const unsealed = runs.filter((run) => rangesOverlap(run, range));
-    const rows = new Rows([...chunks, ...unsealed].reduce((sum, part) => sum + part.eventCount, 0));
+    const chunks = await this.store.chunks.overlapping(stream, range, head.beforeBatch);
+    const unsealed = head.runs.filter((run) => rangesOverlap(run, range));
+    const rows = new Rows([...chunks, ...unsealed].reduce((sum, part) => sum + part.eventCount, spareRows));
+    for (let count = 0; count < spareRows; count++) rows.add(RowKind.Event, -Infinity);
     const damaged: TimeRange[] = [];
     for (const chunk of chunks) {
       if (this.isSound(stream, chunk)) decodeChunk(chunk.body, rows);

@@ -3,7 +3,7 @@ import { type Keyframe, MAX_CHUNK_SPAN_MS, type SealedRun } from '@/db/chunks';
 import type { Store } from '@/db/store';
 import { kindOfStream, type StreamKey } from '@/lib/model/stream';
 import { indexAfter, sortRows } from '@/lib/track/order';
-import { standingRows } from '@/lib/track/standing';
+import { standingRows, statefulRows } from '@/lib/track/standing';
 import { Rows } from '@/lib/wire/rows';
 import type { Signal } from '../engine/signal';
 import { encodeChunk } from './chunk-codec';
@@ -113,29 +113,32 @@ export class Sealer {
     this.scratch.clear();
     const rows = sortRows(run.decodeInto(this.scratch));
     const chunks: SealedRun['chunks'] = [];
+    const parts: Rows[] = [];
     for (let from = 0; from < rows.length; ) {
       const start = rows.time(from);
       const to = Math.min(from + MAX_CHUNK_EVENTS, indexAfter(rows, start + MAX_CHUNK_SPAN_MS));
       const part = rows.slice(from, to);
+      parts.push(part);
       const extent = { start, end: rows.time(to - 1), eventCount: part.length, box: boxOfRows(part) };
       chunks.push({ ...extent, lastBatch: run.lastBatch, part: chunks.length, body: encodeChunk(part) });
       from = to;
     }
-    const keyframes = await this.keyframesAt(stream, run, rows, chunks);
+    const keyframes = await this.keyframesAt(stream, run, parts);
     const { lastBatch, receivedAt, corrections } = run;
     return { stream, lastBatch, receivedAt, corrections, chunks, keyframes };
   }
 
   /** A keyframe at the end of each new chunk. */
-  private async keyframesAt(stream: StreamKey, run: Run, rows: Rows, chunks: { end: number }[]): Promise<Keyframe[]> {
+  private async keyframesAt(stream: StreamKey, run: Run, parts: Rows[]): Promise<Keyframe[]> {
     const kind = kindOfStream(stream);
     if (kind !== 'session' && kind !== 'server') return [];
     const { rows: sealed } = await this.parts.recording.sealedBefore(stream, run);
-    sealed.append(rows);
+    for (const part of parts) sealed.append(statefulRows(part));
     const all = sortRows(sealed);
     let standing = new Rows(0);
     let from = 0;
-    return chunks.map(({ end }) => {
+    return parts.map((part) => {
+      const end = part.time(part.length - 1);
       const to = indexAfter(all, end);
       standing.append(all, from, to);
       standing = standingRows(standing);
