@@ -3,6 +3,9 @@
 import type { ReactNode } from 'react';
 import type { Session } from '@/lib/model/session';
 import { links, usePaged, useUrlState } from '../data';
+import { CohortFilters } from '../figures/filters';
+import { RangePicker, rangeOf, showRange } from '../figures/period';
+import { FilterChips } from '../findings/finding-filters';
 import {
   type Column,
   Empty,
@@ -63,6 +66,9 @@ export default function SessionsPage(): ReactNode {
           options={Object.entries(ROLE_LABELS).map(([value, label]) => ({ value, label }))}
           onChange={(role) => setQuery({ role })}
         />
+        <CohortFilters dimensions={['server', 'map']} />
+        <RangePicker range={rangeOf(query)} onChange={showRange} unsetLabel="Any time" />
+        <FilterChips labels={{ player: 'Player', session: 'Session' }} />
         <Switch
           label="Live only"
           checked={query.live === 'true'}

@@ -1,0 +1,74 @@
+import { BellOff, Pencil, Plus, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { AlertRule } from '@/lib/model/alert';
+import type { Page } from '@/lib/model/page';
+import { DAY_MS, HOUR_MS } from '@/lib/operations/periods';
+import { api, useAction, useApi } from '../data';
+import { useCan } from '../shell/account';
+import { Badge, Button, type Column, ConfirmDialog, Empty, ErrorNotice, formatDuration, IconButton, Loaded, Muted, Panel, Popover, Row, Switch, Table, Time, useNow } from '../ui';
+import styles from './alerts.module.css';
+import { describeRule } from './describe-rule';
+import { RuleDialog } from './rule-dialog';
+
+const SILENCES_MS = [HOUR_MS, 4 * HOUR_MS, DAY_MS, 7 * DAY_MS];
+
+function useSilencedUntil({ silencedUntil }: AlertRule): number | undefined {
+  return useNow(5000) < (silencedUntil ?? 0) ? (silencedUntil as number) : undefined;
+}
+
+function RuleState({ rule }: { rule: AlertRule }): ReactNode {
+  const until = useSilencedUntil(rule);
+  if (!rule.enabled) return <Badge>Off</Badge>;
+  if (until === undefined) return <Badge tone="ok" dot>Watching</Badge>;
+  return <><Badge tone="warning">Silenced</Badge> until <Time t={until} /></>;
+}
+
+function RuleActions({ rule, onEdit }: { rule: AlertRule; onEdit(): void }): ReactNode {
+  const { id, createdAt: _created, silencedUntil: _silenced, ...input } = rule;
+  const path = `/alert-rules/${id}`;
+  const toggle = useAction((enabled: boolean) => api.put(path, { ...input, enabled }), ['/alert']);
+  const silence = useAction((durationMs: number) => api.put(`${path}/silence`, { durationMs }), ['/alert']);
+  const remove = useAction(() => api.delete(path), ['/alert']);
+  const [isRemoving, setIsRemoving] = useState(false);
+  const isSilenced = useSilencedUntil(rule) !== undefined;
+  return (
+    <div className={styles.actions}>
+      <ErrorNotice error={toggle.error ?? silence.error} />
+      <Switch label={<span className="visually-hidden">{rule.name} is on</span>} checked={rule.enabled} onChange={(enabled) => toggle.mutate(enabled)} />
+      {isSilenced ? (
+        <Button small variant="ghost" onClick={() => silence.mutate(0)}>End the silence</Button>
+      ) : (
+        <Popover label="Silence" trigger={<Button small variant="ghost" icon={<BellOff />} aria-label={`Silence ${rule.name}`}>Silence</Button>}>
+          <Row>
+            <Muted>Send no webhooks for</Muted>
+            {SILENCES_MS.map((durationMs) => <Button key={durationMs} small onClick={() => silence.mutate(durationMs)}>{formatDuration(durationMs)}</Button>)}
+          </Row>
+        </Popover>
+      )}
+      <IconButton small label={`Edit ${rule.name}`} icon={<Pencil />} onClick={onEdit} />
+      <IconButton small label={`Remove ${rule.name}`} icon={<Trash2 />} onClick={() => setIsRemoving(true)} />
+      <ConfirmDialog open={isRemoving} title={`Remove ${rule.name}?`} verb="Remove" action={remove} onClose={() => setIsRemoving(false)}>
+        Its alerts resolve, and stay in the history.
+      </ConfirmDialog>
+    </div>
+  );
+}
+
+export function Rules(): ReactNode {
+  const rules = useApi<Page<AlertRule>>('/alert-rules');
+  const [editing, setEditing] = useState<{ rule?: AlertRule }>();
+  const canEdit = useCan()('edit');
+  const columns: Column<AlertRule>[] = [
+    { header: 'Name', cell: ({ name }) => name },
+    { header: 'State', cell: (rule) => <RuleState rule={rule} /> },
+    { header: 'Fires when', cell: (rule) => <Muted>{describeRule(rule)}</Muted>, wrap: true, width: '60%' },
+  ];
+  if (canEdit) columns.push({ header: 'Actions', hideHeader: true, cell: (rule) => <RuleActions rule={rule} onEdit={() => setEditing({ rule })} /> });
+  const empty = <Empty title="No rules">Add one to hear of a rise in corrections, or of a silent server.</Empty>;
+  return (
+    <Panel title="Rules" flush actions={canEdit && <Button small variant="primary" icon={<Plus />} onClick={() => setEditing({})}>New rule</Button>}>
+      <Loaded query={rules}>{({ items }) => <Table label="Rules" columns={columns} items={items} keyOf={({ id }) => id} empty={empty} />}</Loaded>
+      {editing && <RuleDialog rule={editing.rule} onClose={() => setEditing(undefined)} />}
+    </Panel>
+  );
+}

@@ -1,0 +1,65 @@
+'use client';
+
+import { Pause, Play } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import type { Finding } from '@/lib/model/finding';
+import { links, useLiveRefresh, usePaged, useUrlState } from '../data';
+import { ProblemCard } from '../problems/problem-card';
+import { Button, CauseBadge, type Column, Empty, formatCount, KIND_LABELS, LinkButton, Muted, NO_VALUE, Page, PagedTable, PageHeader, Panel, Time, VERDICT_LABELS } from '../ui';
+import { FindingFilters } from './finding-filters';
+
+const AIMING_MS = 2500;
+
+const COLUMNS: Column<Finding>[] = [
+  { header: 'Player', cell: ({ name, player, session }) => name ?? player ?? session },
+  { header: 'Began', cell: ({ start }) => <Time t={start} /> },
+  { header: 'Cause', cell: ({ cause, verdict }) => <CauseBadge cause={cause} verdict={verdict} /> },
+  { header: 'Verdict', cell: ({ verdict }) => VERDICT_LABELS[verdict] },
+  { header: 'Kind', cell: ({ kind }) => <Muted>{KIND_LABELS[kind]}</Muted> },
+  { header: 'What happened', cell: ({ summary }) => summary, wrap: true, width: '50%' },
+  { header: 'Server', cell: ({ server, build }) => <>{server ?? NO_VALUE} <Muted>{build}</Muted></> },
+  { header: 'Corrections', cell: ({ corrections }) => formatCount(corrections), numeric: true },
+];
+
+export default function FindingsPage(): ReactNode {
+  const [query] = useUrlState();
+  const [isPaused, setIsPaused] = useState(false);
+  // Rows that move as someone reaches for one make them open the wrong replay.
+  const [movedAt, setMovedAt] = useState(0);
+  const isAiming = movedAt > 0;
+  useEffect(() => {
+    if (movedAt === 0) return;
+    const timer = setTimeout(() => setMovedAt(0), AIMING_MS);
+    return () => clearTimeout(timer);
+  }, [movedAt]);
+  const paged = usePaged<Finding>('/findings', query);
+  useLiveRefresh('findings', '/findings', !isPaused && !isAiming);
+  const empty =
+    Object.keys(query).length > 0 ? (
+      <Empty title="No finding matches" action={<LinkButton href="/findings">Clear the filters</LinkButton>}>
+        Findings expire with their sessions, while the charts keep counting them.
+      </Empty>
+    ) : (
+      <Empty title="No findings yet" action={<LinkButton href="/connect">Check the connection</LinkButton>}>
+        A healthy game has none. Each pull-back appears here as it happens.
+      </Empty>
+    );
+  const pause = (
+    <Button icon={isPaused ? <Play /> : <Pause />} onClick={() => setIsPaused(!isPaused)}>
+      {isPaused ? 'Resume' : 'Pause'}
+    </Button>
+  );
+  const status = isPaused ? 'Paused' : isAiming ? 'Held while you point at a row' : 'Updating live';
+  return (
+    <Page>
+      <PageHeader title="Findings" description="Each is one episode. Open it to replay it." actions={<><Muted>{status}</Muted>{pause}</>} />
+      <FindingFilters />
+      {query.problem && <ProblemCard id={query.problem} />}
+      <Panel flush>
+        <div onPointerMove={() => setMovedAt(Math.floor(Date.now() / 500))} onPointerLeave={() => setMovedAt(0)}>
+          <PagedTable label="Findings" paged={paged} columns={COLUMNS} keyOf={({ id }) => id} hrefOf={({ id }) => links.finding(id)} empty={empty} />
+        </div>
+      </Panel>
+    </Page>
+  );
+}

@@ -1,0 +1,106 @@
+import Link from 'next/link';
+import { useRouter } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import { type FindingQuery, VERDICTS } from '@/lib/model/finding';
+import type { Annotation, CohortFilter, Figures, Series } from '@/lib/model/operations';
+import { MINUTE_MS } from '@/lib/operations/periods';
+import { links, useUrlState, withQuery } from '../data';
+import { showRange } from '../figures/period';
+import { formatCount, formatDuration, formatPercent, Mark, Muted, markColour, Panel, Row, Segmented, Time, VERDICT_LABELS } from '../ui';
+import { type ChartSeries, Legend, TimeChart, type TimeChartProps } from '../ui/chart';
+import styles from './overview.module.css';
+
+const PERCENTILE_LOOKS = [
+  { label: 'p50', colour: 'var(--text-muted)', dash: undefined },
+  { label: 'p95', colour: 'var(--accent)', dash: undefined },
+  { label: 'p99', colour: 'var(--text)', dash: '1 3' },
+];
+const NOTE_SURROUNDINGS_MS = 5 * MINUTE_MS;
+
+function NoteList({ annotations, filter }: { annotations: Annotation[]; filter: CohortFilter }): ReactNode {
+  if (annotations.length === 0) return <Muted>None in this period.</Muted>;
+  const distinct = new Map(annotations.toReversed().map((note) => [`${note.t} ${note.text}`, note]));
+  return (
+    <ul className={styles.notes}>
+      {[...distinct].map(([key, { t, text }]) => (
+        <li key={key}>
+          <Link href={withQuery('/', { ...filter, start: t - NOTE_SURROUNDINGS_MS, end: t + NOTE_SURROUNDINGS_MS })} prefetch={false} title={text}>
+            <Muted><Time t={t} as={Date.now() - t < 12 * 60 * MINUTE_MS ? 'time' : 'dateTime'} /></Muted> {text}
+          </Link>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Charts({ series, filter }: { series: Series; filter: CohortFilter }): ReactNode {
+  const { points, start, end, stepMs, annotations, total } = series;
+  const [{ show }, setQuery] = useUrlState();
+  const [cursor, setCursor] = useState<number>();
+  const router = useRouter();
+  const now = Date.now();
+  // A step that has only begun has no data yet, which is not the same as none having come.
+  const missing = points.map((point, at) => point === null && start + (at + 1) * stepMs < now - 2000);
+  const valuesOf = (pick: (point: Figures) => number | null | undefined): ChartSeries['values'] => points.map((point) => (point && pick(point)) ?? null);
+  const shared = (behind: FindingQuery): Omit<TimeChartProps, 'label' | 'kind' | 'series' | 'height'> => ({
+    ...{ start, stepMs, missing, cursor },
+    notes: annotations.filter(({ kind }) => kind === 'deploy'),
+    onCursor: setCursor,
+    onBrush: showRange,
+    onPick: (range) => router.push(links.findings({ ...filter, ...behind, ...range })),
+    pickHint: 'Click for findings, drag to zoom',
+  });
+  const small = (title: string, lines: ChartSeries[], behind: FindingQuery, format?: TimeChartProps['format']): ReactNode => (
+    <Panel title={title} actions={lines.length > 1 && <Legend items={lines} />}>
+      <TimeChart {...shared(behind)} label={title} kind="lines" series={lines} format={format} height="var(--small-chart-height)" />
+    </Panel>
+  );
+  const spread = (name: 'distanceTiles' | 'rttMs' | 'frameMs'): ChartSeries[] =>
+    PERCENTILE_LOOKS.map((look, at) => ({ ...look, values: valuesOf((point) => point[name]?.[at]) }));
+
+  // Units are corrected too, and without players there is no rate to draw.
+  const isCount = show === 'count' || (show === undefined && total.rate === null);
+  const bars = VERDICTS.map((verdict) => ({
+    label: VERDICT_LABELS[verdict],
+    mark: verdict,
+    colour: markColour(verdict),
+    values: valuesOf(({ byVerdict, corrections, rate }) => (isCount ? byVerdict[verdict] : rate && (rate * byVerdict[verdict]) / corrections)),
+  }));
+  const switcher = (
+    <Segmented label="Show" value={isCount ? 'count' : 'rate'} options={[{ value: 'rate', label: 'Rate' }, { value: 'count', label: 'Count' }]} onChange={(value) => setQuery({ show: value })} />
+  );
+  return (
+    <div className={styles.charts}>
+      <Panel
+        className={styles.main}
+        title="Corrections by verdict"
+        description={`${formatCount(total.corrections)} in all · ${isCount ? 'count' : 'per player-minute'} in steps of ${formatDuration(stepMs)}`}
+        actions={switcher}
+      >
+        <TimeChart
+          {...shared({ kind: 'pull-back' })}
+          label="Corrections by verdict"
+          kind="bars"
+          series={bars}
+          notes={annotations.map((note) => ({ ...note, isLabelled: note.kind === 'deploy' || note.kind === 'note' }))}
+          height="var(--main-chart-height)"
+        />
+        <Row gap={4}>
+          {VERDICTS.map((verdict) => (
+            <Link key={verdict} className={styles.verdict} href={links.findings({ ...filter, kind: 'pull-back', verdict, start, end })} prefetch={false}>
+              <Mark kind={verdict} /> {VERDICT_LABELS[verdict]} <b>{formatCount(total.byVerdict[verdict])}</b>
+            </Link>
+          ))}
+        </Row>
+      </Panel>
+      {small('Players online', [{ label: 'Players', colour: 'var(--accent)', values: valuesOf(({ players }) => players) }], {})}
+      {small('Players pulled back', [{ label: 'In a minute', colour: 'var(--correction)', values: valuesOf(({ pulledShare }) => pulledShare) }], { kind: 'pull-back' }, formatPercent)}
+      {small('Distance, tiles', spread('distanceTiles'), { kind: 'pull-back' })}
+      {small('RTT, ms', spread('rttMs'), { verdict: 'network' })}
+      {small('Frame time, ms', spread('frameMs'), { verdict: 'server' })}
+      <Panel title="Deploys and marks">
+        <NoteList annotations={annotations} filter={filter} />
+      </Panel>
+    </div>
+  );
+}

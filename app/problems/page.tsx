@@ -1,0 +1,55 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { PROBLEM_STATES, type Problem } from '@/lib/model/problem';
+import { useLiveRefresh, usePaged, useUrlState, withQuery } from '../data';
+import { FindingFilters } from '../findings/finding-filters';
+import { Ago, type Column, Empty, formatCount, LinkButton, Page, PagedTable, PageHeader, Panel, Segmented, Select, VerdictBadge } from '../ui';
+import { ShortList, STATE_LABELS, StateBadge, StateButtons, Trend } from './problem-parts';
+
+const ORDERS = [
+  { value: 'players', label: 'Most players' },
+  { value: 'findings', label: 'Most findings' },
+  { value: 'lastSeen', label: 'Last seen' },
+];
+const STATES = [{ value: 'all', label: 'All' }, ...PROBLEM_STATES.map((value) => ({ value, label: STATE_LABELS[value] }))];
+
+const COLUMNS: Column<Problem>[] = [
+  { header: 'Problem', cell: ({ title }) => title, wrap: true },
+  { header: 'Verdict', cell: ({ verdict }) => <VerdictBadge verdict={verdict} /> },
+  { header: 'State', cell: ({ state }) => <StateBadge state={state} /> },
+  { header: 'Trend', cell: (problem) => <Trend problem={problem} width={90} /> },
+  { header: 'Players', cell: ({ players }) => formatCount(players), numeric: true },
+  { header: 'Findings', cell: ({ findings }) => formatCount(findings), numeric: true },
+  { header: 'Builds', cell: ({ builds }) => <ShortList values={builds} /> },
+  { header: 'First seen', cell: ({ firstSeen }) => <Ago t={firstSeen} /> },
+  { header: 'Last seen', cell: ({ lastSeen }) => <Ago t={lastSeen} /> },
+  { header: 'Actions', hideHeader: true, width: 150, cell: (problem) => <StateButtons problem={problem} /> },
+];
+
+export default function ProblemsPage(): ReactNode {
+  const [{ state, order = 'players', ...filters }, setQuery] = useUrlState();
+  const paged = usePaged<Problem>('/problems', { ...filters, state, order }, { refetchMs: 10_000 });
+  useLiveRefresh('problems', '/problems');
+  const empty =
+    state || Object.keys(filters).length > 0 ? (
+      <Empty title="No problem matches" action={<LinkButton href="/problems">Clear the filters</LinkButton>} />
+    ) : (
+      <Empty title="No problems" action={<LinkButton href="/connect">Check the connection</LinkButton>}>A healthy game has none.</Empty>
+    );
+  const actions = (
+    <>
+      <Segmented label="State" value={state ?? 'all'} options={STATES} onChange={(value) => setQuery({ state: value === 'all' ? null : value })} />
+      <Select aria-label="Order" value={order} options={ORDERS} onChange={(value) => setQuery({ order: value })} />
+    </>
+  );
+  return (
+    <Page>
+      <PageHeader title="Problems" description="Findings with one cause and origin, as one row." actions={actions} />
+      <FindingFilters />
+      <Panel flush>
+        <PagedTable label="Problems" paged={paged} columns={COLUMNS} keyOf={({ id }) => id} hrefOf={({ id }) => withQuery('/findings', { ...filters, problem: id })} empty={empty} />
+      </Panel>
+    </Page>
+  );
+}

@@ -1,0 +1,45 @@
+import type { Cause, Verdict } from '../model/finding';
+import type { Figures, Summary } from '../model/operations';
+
+export type Change = 'worse' | 'better' | 'unclear' | 'too-little-play';
+
+export interface CauseChange {
+  cause: Cause;
+  verdict: Verdict;
+  before: { corrections: number; rate: number | null };
+  after: { corrections: number; rate: number | null };
+  /** It appears only afterwards, and there was play before in which it could have. */
+  isNew: boolean;
+}
+
+export const MIN_PLAYER_MINUTES = 10;
+/** Stricter than the usual 2, because one player's minutes are not independent of each other. */
+const CLEAR_STANDARD_ERRORS = 3;
+
+/**
+ * Whether the share of players pulled back differs by more than chance would explain. Corrections themselves
+ * come in bursts of hundreds, so a test on their number would call one unlucky player a regression.
+ */
+export function judgeChange(before: Figures, after: Figures): Change {
+  const [sizeBefore, sizeAfter] = [before.playerMinutes, after.playerMinutes];
+  if (Math.min(sizeBefore, sizeAfter) < MIN_PLAYER_MINUTES) return 'too-little-play';
+  const [shareBefore, shareAfter] = [before.pulledShare ?? 0, after.pulledShare ?? 0];
+  const pooled = (shareBefore * sizeBefore + shareAfter * sizeAfter) / (sizeBefore + sizeAfter);
+  const standardError = Math.sqrt(pooled * (1 - pooled) * (1 / sizeBefore + 1 / sizeAfter));
+  if (Math.abs(shareAfter - shareBefore) <= CLEAR_STANDARD_ERRORS * standardError) return 'unclear';
+  return shareAfter > shareBefore ? 'worse' : 'better';
+}
+
+/** Every cause of either side, the largest rise first. */
+export function compareCauses(before: Summary, after: Summary): CauseChange[] {
+  const outcomes = new Map([...before.causes, ...after.causes].map(({ cause, verdict }) => [`${cause} ${verdict}`, { cause, verdict }]));
+  const changes = [...outcomes.values()].map(({ cause, verdict }) => {
+    const sideOf = ({ causes, total }: Summary): CauseChange['before'] => {
+      const corrections = causes.find((one) => one.cause === cause && one.verdict === verdict)?.corrections ?? 0;
+      return { corrections, rate: total.playerMinutes > 0 ? corrections / total.playerMinutes : null };
+    };
+    return { cause, verdict, before: sideOf(before), after: sideOf(after), isNew: sideOf(before).rate === 0 };
+  });
+  const riseOf = (change: CauseChange): number => (change.after.rate ?? 0) - (change.before.rate ?? 0);
+  return changes.sort((one, other) => riseOf(other) - riseOf(one));
+}
