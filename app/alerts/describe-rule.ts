@@ -4,12 +4,15 @@ import { DIMENSION_LABELS } from '../figures/filters';
 import { formatDuration, plural, VERDICT_LABELS } from '../ui';
 
 export function describeRule(rule: AlertCondition): string {
-  if (rule.kind === 'silent-server') return `${rule.server ?? 'Any server'} sends nothing for ${formatDuration(rule.forMs)}.`;
+  if (rule.kind === 'silent-server')
+    return `${rule.server ?? 'Any server'} sends nothing for ${formatDuration(rule.forMs)}.`;
   const verdict = rule.verdict ? ` with the verdict ${VERDICT_LABELS[rule.verdict]}` : '';
   const players = `at least ${plural(rule.minPlayers, 'player')}`;
   if (rule.kind === 'problem') return `A problem${verdict} is new or has regressed, and affects ${players}.`;
   const { label, unit } = METRIC_WORDS[rule.metric];
-  const filters = DIMENSIONS.filter((name) => rule.filter[name]).map((name) => `${DIMENSION_LABELS[name].toLowerCase()} ${rule.filter[name]}`);
+  const filters = DIMENSIONS.filter((name) => rule.filter[name]).map(
+    (name) => `${DIMENSION_LABELS[name].toLowerCase()} ${rule.filter[name]}`,
+  );
   return [
     `${label}${verdict} over ${formatDuration(rule.windowMs)} is above ${rule.threshold} ${unit}`,
     rule.kind === 'rise' && ` and ${rule.factor} times that of the ${formatDuration(rule.baselineMs)} before`,
@@ -17,5 +20,7 @@ export function describeRule(rule: AlertCondition): string {
     rule.perServer && !rule.filter.server && ', on any one server',
     filters.length > 0 && `, for ${filters.join(' and ')}`,
     `, with ${players}.`,
-  ].filter(Boolean).join('');
+  ]
+    .filter(Boolean)
+    .join('');
 }

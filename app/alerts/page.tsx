@@ -5,13 +5,35 @@ import type { Alert } from '@/lib/model/alert';
 import type { Page as Listed } from '@/lib/model/page';
 import { useApi, useLiveRefresh, usePaged } from '../data';
 import { useCan } from '../shell/account';
-import { Ago, Badge, type Column, Empty, formatDuration, Loaded, Muted, Notice, Page, PagedTable, PageHeader, Panel, Table, Time } from '../ui';
+import {
+  Ago,
+  Badge,
+  type Column,
+  Empty,
+  formatDuration,
+  Loaded,
+  Muted,
+  Notice,
+  Page,
+  PagedTable,
+  PageHeader,
+  Panel,
+  Table,
+  Time,
+} from '../ui';
 import { WebhookPanel } from '../webhooks/webhook-panel';
 import { Rules } from './rules';
 
 const FIRING_COLUMNS: Column<Alert>[] = [
   { header: 'Rule', cell: ({ ruleName }) => ruleName },
-  { header: 'State', cell: () => <Badge tone="danger" dot>Firing</Badge> },
+  {
+    header: 'State',
+    cell: () => (
+      <Badge tone="danger" dot>
+        Firing
+      </Badge>
+    ),
+  },
   { header: 'When it fired', cell: ({ summary }) => summary, wrap: true, width: '60%' },
   { header: 'Since', cell: ({ firedAt }) => <Ago t={firedAt} /> },
 ];
@@ -19,7 +41,11 @@ const FIRING_COLUMNS: Column<Alert>[] = [
 const HISTORY_COLUMNS: Column<Alert>[] = [
   FIRING_COLUMNS[0],
   { header: 'Fired', cell: ({ firedAt }) => <Time t={firedAt} /> },
-  { header: 'Lasted', cell: ({ firedAt, resolvedAt }) => formatDuration(resolvedAt && resolvedAt - firedAt), numeric: true },
+  {
+    header: 'Lasted',
+    cell: ({ firedAt, resolvedAt }) => formatDuration(resolvedAt && resolvedAt - firedAt),
+    numeric: true,
+  },
   { header: 'What happened', cell: ({ summary }) => summary, wrap: true },
   { header: 'How it ended', cell: ({ resolution }) => <Muted>{resolution}</Muted>, wrap: true },
 ];
@@ -38,14 +64,24 @@ export default function AlertsPage(): ReactNode {
           items.length === 0 ? (
             <Notice tone="ok">No alert is firing.</Notice>
           ) : (
-            <Panel title="Firing" flush><Table label="Firing alerts" columns={FIRING_COLUMNS} items={items} {...rows} /></Panel>
+            <Panel title="Firing" flush>
+              <Table label="Firing alerts" columns={FIRING_COLUMNS} items={items} {...rows} />
+            </Panel>
           )
         }
       </Loaded>
       <Rules />
-      {canEdit && <WebhookPanel path="/alert-webhooks" description="Each is told when an alert fires and when it resolves." />}
+      {canEdit && (
+        <WebhookPanel path="/alert-webhooks" description="Each is told when an alert fires and when it resolves." />
+      )}
       <Panel title="History" flush>
-        <PagedTable label="Past alerts" paged={history} columns={HISTORY_COLUMNS} {...rows} empty={<Empty title="No alert has ended yet" />} />
+        <PagedTable
+          label="Past alerts"
+          paged={history}
+          columns={HISTORY_COLUMNS}
+          {...rows}
+          empty={<Empty title="No alert has ended yet" />}
+        />
       </Panel>
     </Page>
   );

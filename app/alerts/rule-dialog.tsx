@@ -20,7 +20,10 @@ const VERDICT_OPTIONS = VERDICTS.map((value) => ({ value: value as string, label
 
 export function RuleDialog({ rule, onClose }: { rule?: AlertRule; onClose(): void }): ReactNode {
   const [draft, setDraft] = useState(() => draftOf(rule));
-  const save = useAction(() => (rule ? api.put(`/alert-rules/${rule.id}`, ruleOf(draft)) : api.post('/alert-rules', ruleOf(draft))), ['/alert']);
+  const save = useAction(
+    () => (rule ? api.put(`/alert-rules/${rule.id}`, ruleOf(draft)) : api.post('/alert-rules', ruleOf(draft))),
+    ['/alert'],
+  );
   const values = useDimensions().data?.values;
   const formId = useId();
   const change = (changes: Partial<RuleDraft>): void => {
@@ -36,7 +39,12 @@ export function RuleDialog({ rule, onClose }: { rule?: AlertRule; onClose(): voi
   );
   const filterField = (name: Dimension): ReactNode => (
     <Field key={name} label={DIMENSION_LABELS[name]}>
-      <Select placeholder="Any" value={draft.filter[name]} options={values?.[name] ?? []} onChange={(value) => change({ filter: { ...draft.filter, [name]: value || undefined } })} />
+      <Select
+        placeholder="Any"
+        value={draft.filter[name]}
+        options={values?.[name] ?? []}
+        onChange={(value) => change({ filter: { ...draft.filter, [name]: value || undefined } })}
+      />
     </Field>
   );
   const { kind, metric } = draft;
@@ -45,7 +53,9 @@ export function RuleDialog({ rule, onClose }: { rule?: AlertRule; onClose(): voi
   const footer = (
     <>
       <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" form={formId} variant="primary" busy={save.isPending}>Save</Button>
+      <Button type="submit" form={formId} variant="primary" busy={save.isPending}>
+        Save
+      </Button>
     </>
   );
   return (
@@ -80,13 +90,24 @@ export function RuleDialog({ rule, onClose }: { rule?: AlertRule; onClose(): voi
             {kind !== 'silent-server' && numberField('minPlayers', 'Minimum of players')}
             {(kind === 'problem' || (isMeasured && metric === 'rate')) && (
               <Field label="Verdict">
-                <Select placeholder="Any" value={draft.verdict} options={VERDICT_OPTIONS} onChange={(verdict) => change({ verdict })} />
+                <Select
+                  placeholder="Any"
+                  value={draft.verdict}
+                  options={VERDICT_OPTIONS}
+                  onChange={(verdict) => change({ verdict })}
+                />
               </Field>
             )}
             {kind === 'silent-server' && filterField('server')}
             {isMeasured && DIMENSIONS.filter((name) => draft.filter[name] || values?.[name].length).map(filterField)}
           </div>
-          {isMeasured && <Checkbox label="Judge each server on its own" checked={draft.perServer} onChange={(perServer) => change({ perServer })} />}
+          {isMeasured && (
+            <Checkbox
+              label="Judge each server on its own"
+              checked={draft.perServer}
+              onChange={(perServer) => change({ perServer })}
+            />
+          )}
           {isReadable && <Notice tone="neutral">{describeRule(ruleOf(draft))}</Notice>}
           {!fieldError && <ErrorNotice error={save.error} />}
         </Stack>

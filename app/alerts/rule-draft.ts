@@ -16,7 +16,21 @@ export interface RuleDraft extends Record<NumberField, string> {
   filter: CohortFilter;
 }
 
-const DEFAULTS = { name: '', enabled: true, kind: 'threshold', metric: 'rate', verdict: '', perServer: true, filter: {}, threshold: 1, factor: 3, minPlayers: 5, windowMs: 60_000, forMs: 60_000, baselineMs: 3_600_000 } as const;
+const DEFAULTS = {
+  name: '',
+  enabled: true,
+  kind: 'threshold',
+  metric: 'rate',
+  verdict: '',
+  perServer: true,
+  filter: {},
+  threshold: 1,
+  factor: 3,
+  minPlayers: 5,
+  windowMs: 60_000,
+  forMs: 60_000,
+  baselineMs: 3_600_000,
+} as const;
 
 export function draftOf(rule?: AlertRuleInput): RuleDraft {
   const all = { ...DEFAULTS, ...(rule?.kind === 'silent-server' && { filter: { server: rule.server } }), ...rule };
@@ -31,8 +45,21 @@ export function ruleOf(draft: RuleDraft): AlertRuleInput {
   const verdict = (draft.verdict || undefined) as Extract<AlertRuleInput, { kind: 'problem' }>['verdict'];
   if (kind === 'silent-server') return { name, enabled, kind, forMs: read('forMs'), server: filter.server };
   if (kind === 'problem') return { name, enabled, kind, minPlayers: read('minPlayers'), verdict };
-  const measured = { name, enabled, metric, perServer, filter, verdict: metric === 'rate' ? verdict : undefined, threshold: read('threshold'), windowMs: read('windowMs'), forMs: read('forMs'), minPlayers: read('minPlayers') };
-  return kind === 'threshold' ? { ...measured, kind } : { ...measured, kind, factor: read('factor'), baselineMs: read('baselineMs') };
+  const measured = {
+    name,
+    enabled,
+    metric,
+    perServer,
+    filter,
+    verdict: metric === 'rate' ? verdict : undefined,
+    threshold: read('threshold'),
+    windowMs: read('windowMs'),
+    forMs: read('forMs'),
+    minPlayers: read('minPlayers'),
+  };
+  return kind === 'threshold'
+    ? { ...measured, kind }
+    : { ...measured, kind, factor: read('factor'), baselineMs: read('baselineMs') };
 }
 
 /** Takes the field and its requirement from a refusal such as `"forMs" must be …, found 5`. */

@@ -5,7 +5,25 @@ import type { Page } from '@/lib/model/page';
 import { DAY_MS, HOUR_MS } from '@/lib/operations/periods';
 import { api, useAction, useApi } from '../data';
 import { useCan } from '../shell/account';
-import { Badge, Button, type Column, ConfirmDialog, Empty, ErrorNotice, formatDuration, IconButton, Loaded, Muted, Panel, Popover, Row, Switch, Table, Time, useNow } from '../ui';
+import {
+  Badge,
+  Button,
+  type Column,
+  ConfirmDialog,
+  Empty,
+  ErrorNotice,
+  formatDuration,
+  IconButton,
+  Loaded,
+  Muted,
+  Panel,
+  Popover,
+  Row,
+  Switch,
+  Table,
+  Time,
+  useNow,
+} from '../ui';
 import styles from './alerts.module.css';
 import { describeRule } from './describe-rule';
 import { RuleDialog } from './rule-dialog';
@@ -19,8 +37,17 @@ function useSilencedUntil({ silencedUntil }: AlertRule): number | undefined {
 function RuleState({ rule }: { rule: AlertRule }): ReactNode {
   const until = useSilencedUntil(rule);
   if (!rule.enabled) return <Badge>Off</Badge>;
-  if (until === undefined) return <Badge tone="ok" dot>Watching</Badge>;
-  return <><Badge tone="warning">Silenced</Badge> until <Time t={until} /></>;
+  if (until === undefined)
+    return (
+      <Badge tone="ok" dot>
+        Watching
+      </Badge>
+    );
+  return (
+    <>
+      <Badge tone="warning">Silenced</Badge> until <Time t={until} />
+    </>
+  );
 }
 
 function RuleActions({ rule, onEdit }: { rule: AlertRule; onEdit(): void }): ReactNode {
@@ -34,20 +61,43 @@ function RuleActions({ rule, onEdit }: { rule: AlertRule; onEdit(): void }): Rea
   return (
     <div className={styles.actions}>
       <ErrorNotice error={toggle.error ?? silence.error} />
-      <Switch label={<span className="visually-hidden">{rule.name} is on</span>} checked={rule.enabled} onChange={(enabled) => toggle.mutate(enabled)} />
+      <Switch
+        label={<span className="visually-hidden">{rule.name} is on</span>}
+        checked={rule.enabled}
+        onChange={(enabled) => toggle.mutate(enabled)}
+      />
       {isSilenced ? (
-        <Button small variant="ghost" onClick={() => silence.mutate(0)}>End the silence</Button>
+        <Button small variant="ghost" onClick={() => silence.mutate(0)}>
+          End the silence
+        </Button>
       ) : (
-        <Popover label="Silence" trigger={<Button small variant="ghost" icon={<BellOff />} aria-label={`Silence ${rule.name}`}>Silence</Button>}>
+        <Popover
+          label="Silence"
+          trigger={
+            <Button small variant="ghost" icon={<BellOff />} aria-label={`Silence ${rule.name}`}>
+              Silence
+            </Button>
+          }
+        >
           <Row>
             <Muted>Send no webhooks for</Muted>
-            {SILENCES_MS.map((durationMs) => <Button key={durationMs} small onClick={() => silence.mutate(durationMs)}>{formatDuration(durationMs)}</Button>)}
+            {SILENCES_MS.map((durationMs) => (
+              <Button key={durationMs} small onClick={() => silence.mutate(durationMs)}>
+                {formatDuration(durationMs)}
+              </Button>
+            ))}
           </Row>
         </Popover>
       )}
       <IconButton small label={`Edit ${rule.name}`} icon={<Pencil />} onClick={onEdit} />
       <IconButton small label={`Remove ${rule.name}`} icon={<Trash2 />} onClick={() => setIsRemoving(true)} />
-      <ConfirmDialog open={isRemoving} title={`Remove ${rule.name}?`} verb="Remove" action={remove} onClose={() => setIsRemoving(false)}>
+      <ConfirmDialog
+        open={isRemoving}
+        title={`Remove ${rule.name}?`}
+        verb="Remove"
+        action={remove}
+        onClose={() => setIsRemoving(false)}
+      >
         Its alerts resolve, and stay in the history.
       </ConfirmDialog>
     </div>
@@ -63,11 +113,28 @@ export function Rules(): ReactNode {
     { header: 'State', cell: (rule) => <RuleState rule={rule} /> },
     { header: 'Fires when', cell: (rule) => <Muted>{describeRule(rule)}</Muted>, wrap: true, width: '60%' },
   ];
-  if (canEdit) columns.push({ header: 'Actions', hideHeader: true, cell: (rule) => <RuleActions rule={rule} onEdit={() => setEditing({ rule })} /> });
+  if (canEdit)
+    columns.push({
+      header: 'Actions',
+      hideHeader: true,
+      cell: (rule) => <RuleActions rule={rule} onEdit={() => setEditing({ rule })} />,
+    });
   const empty = <Empty title="No rules">Add one to hear of a rise in corrections, or of a silent server.</Empty>;
   return (
-    <Panel title="Rules" flush actions={canEdit && <Button small variant="primary" icon={<Plus />} onClick={() => setEditing({})}>New rule</Button>}>
-      <Loaded query={rules}>{({ items }) => <Table label="Rules" columns={columns} items={items} keyOf={({ id }) => id} empty={empty} />}</Loaded>
+    <Panel
+      title="Rules"
+      flush
+      actions={
+        canEdit && (
+          <Button small variant="primary" icon={<Plus />} onClick={() => setEditing({})}>
+            New rule
+          </Button>
+        )
+      }
+    >
+      <Loaded query={rules}>
+        {({ items }) => <Table label="Rules" columns={columns} items={items} keyOf={({ id }) => id} empty={empty} />}
+      </Loaded>
       {editing && <RuleDialog rule={editing.rule} onClose={() => setEditing(undefined)} />}
     </Panel>
   );

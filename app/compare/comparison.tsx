@@ -4,9 +4,34 @@ import type { FindingQuery } from '@/lib/model/finding';
 import type { Figures, PeriodQuery, Summary } from '@/lib/model/operations';
 import type { Page } from '@/lib/model/page';
 import type { Problem } from '@/lib/model/problem';
-import { type CauseChange, type Change, compareCauses, judgeChange, MIN_PLAYER_MINUTES } from '@/lib/operations/compare';
+import {
+  type CauseChange,
+  type Change,
+  compareCauses,
+  judgeChange,
+  MIN_PLAYER_MINUTES,
+} from '@/lib/operations/compare';
 import { links, useApi } from '../data';
-import { Badge, CauseBadge, type Column, Empty, formatCount, formatDuration, formatNumber, formatPercent, Loaded, Muted, markColour, NO_VALUE, Notice, Panel, Row, Table, type Tone, VerdictBadge } from '../ui';
+import {
+  Badge,
+  CauseBadge,
+  type Column,
+  Empty,
+  formatCount,
+  formatDuration,
+  formatNumber,
+  formatPercent,
+  Loaded,
+  Muted,
+  markColour,
+  NO_VALUE,
+  Notice,
+  Panel,
+  Row,
+  Table,
+  type Tone,
+  VerdictBadge,
+} from '../ui';
 import { ShareBar } from '../ui/chart';
 import styles from './compare.module.css';
 
@@ -34,7 +59,12 @@ const MEASURES: Measure[] = [
   { name: 'Distance at p95, in tiles', pick: ({ distanceTiles }) => distanceTiles?.[1], format: formatNumber },
   { name: 'RTT at p95', pick: ({ rttMs }) => rttMs?.[1], format: formatDuration },
   { name: 'Frame time at p95', pick: ({ frameMs }) => frameMs?.[1], format: formatDuration },
-  { name: 'Sample: player-minutes', pick: ({ playerMinutes }) => playerMinutes, format: formatNumber, isSampleSize: true },
+  {
+    name: 'Sample: player-minutes',
+    pick: ({ playerMinutes }) => playerMinutes,
+    format: formatNumber,
+    isSampleSize: true,
+  },
   { name: 'Sample: corrections', pick: ({ corrections }) => corrections, format: formatCount, isSampleSize: true },
 ];
 const TONES: Record<Change, Tone> = { worse: 'danger', better: 'ok', unclear: 'neutral', 'too-little-play': 'warning' };
@@ -47,7 +77,9 @@ function behind({ query: { spanMs: _, ...filter }, summary: { start, end } }: Si
 function formatChange(before: number | null | undefined, after: number | null | undefined): string {
   if (!before || after == null) return NO_VALUE;
   const ratio = after / before;
-  return ratio >= 2 ? `×${formatNumber(ratio, 1)}` : `${ratio < 1 ? '−' : '+'}${formatNumber(Math.abs(ratio - 1) * 100, 0)}%`;
+  return ratio >= 2
+    ? `×${formatNumber(ratio, 1)}`
+    : `${ratio < 1 ? '−' : '+'}${formatNumber(Math.abs(ratio - 1) * 100, 0)}%`;
 }
 
 function Conclusion({ before, after }: Sides): ReactNode {
@@ -74,13 +106,22 @@ function Measures(sides: Sides): ReactNode {
   const sideColumn = (key: keyof Sides): Column<Measure> => ({
     header: `${key === 'before' ? 'Before' : 'After'}`,
     numeric: true,
-    cell: ({ pick, format }) => <Link href={links.findings(behind(sides[key]))} prefetch={false} style={{ color: 'inherit' }}>{format(pick(sides[key].summary.total))}</Link>,
+    cell: ({ pick, format }) => (
+      <Link href={links.findings(behind(sides[key]))} prefetch={false} style={{ color: 'inherit' }}>
+        {format(pick(sides[key].summary.total))}
+      </Link>
+    ),
   });
   const columns: Column<Measure>[] = [
     { header: 'Measure', cell: ({ name, isSampleSize }) => (isSampleSize ? <Muted>{name}</Muted> : name) },
     sideColumn('before'),
     sideColumn('after'),
-    { header: 'Change', numeric: true, cell: ({ pick, isSampleSize }) => !isSampleSize && formatChange(pick(before.summary.total), pick(after.summary.total)) },
+    {
+      header: 'Change',
+      numeric: true,
+      cell: ({ pick, isSampleSize }) =>
+        !isSampleSize && formatChange(pick(before.summary.total), pick(after.summary.total)),
+    },
   ];
   return <Table label="Measures" columns={columns} items={MEASURES} keyOf={({ name }) => name} />;
 }
@@ -92,23 +133,49 @@ function CauseChanges(sides: Sides): ReactNode {
     header: key === 'before' ? 'Before' : 'After',
     width: '30%',
     cell: ({ cause, verdict, [key]: { rate, corrections } }) => (
-      <Link className={styles.rate} href={links.findings({ ...behind(sides[key]), kind: 'pull-back', cause, verdict })} prefetch={false}>
-        <span>{formatNumber(rate)} <Muted>({formatCount(corrections)})</Muted></span>
+      <Link
+        className={styles.rate}
+        href={links.findings({ ...behind(sides[key]), kind: 'pull-back', cause, verdict })}
+        prefetch={false}
+      >
+        <span>
+          {formatNumber(rate)} <Muted>({formatCount(corrections)})</Muted>
+        </span>
         <ShareBar parts={[{ colour: markColour(verdict), share: (rate ?? 0) / top }]} />
       </Link>
     ),
   });
   const columns: Column<CauseChange>[] = [
-    { header: 'Cause', cell: ({ cause, verdict, isNew }) => <Row><CauseBadge cause={cause} verdict={verdict} />{isNew && <Badge tone="danger">New</Badge>}</Row> },
+    {
+      header: 'Cause',
+      cell: ({ cause, verdict, isNew }) => (
+        <Row>
+          <CauseBadge cause={cause} verdict={verdict} />
+          {isNew && <Badge tone="danger">New</Badge>}
+        </Row>
+      ),
+    },
     sideColumn('before'),
     sideColumn('after'),
     { header: 'Change', numeric: true, cell: ({ before, after }) => formatChange(before.rate, after.rate) },
   ];
-  return <Table label="Causes" columns={columns} items={changes} keyOf={({ cause, verdict }) => `${cause} ${verdict}`} empty={<Empty title="Neither side has a correction" />} />;
+  return (
+    <Table
+      label="Causes"
+      columns={columns}
+      items={changes}
+      keyOf={({ cause, verdict }) => `${cause} ${verdict}`}
+      empty={<Empty title="Neither side has a correction" />}
+    />
+  );
 }
 
 function NewProblems({ before, after }: Sides): ReactNode {
-  const [earlier, later] = [behind(before), behind(after)].map((query) => ({ ...query, order: 'players', limit: MAX_PROBLEMS }));
+  const [earlier, later] = [behind(before), behind(after)].map((query) => ({
+    ...query,
+    order: 'players',
+    limit: MAX_PROBLEMS,
+  }));
   const known = useApi<Page<Problem>>('/problems', earlier, { keepPrevious: true });
   const found = useApi<Page<Problem>>('/problems', later, { keepPrevious: true });
   const columns: Column<Problem>[] = [
@@ -126,7 +193,9 @@ function NewProblems({ before, after }: Sides): ReactNode {
       empty={<Empty title="Nothing new" />}
     />
   );
-  return <Loaded query={known}>{(old) => <Loaded query={found}>{({ items }) => table(old.items, items)}</Loaded>}</Loaded>;
+  return (
+    <Loaded query={known}>{(old) => <Loaded query={found}>{({ items }) => table(old.items, items)}</Loaded>}</Loaded>
+  );
 }
 
 export function Comparison(sides: Sides): ReactNode {
@@ -134,10 +203,16 @@ export function Comparison(sides: Sides): ReactNode {
     <>
       <Conclusion {...sides} />
       <div className={styles.halves}>
-        <Panel title="Figures" flush><Measures {...sides} /></Panel>
-        <Panel title="What is new" description="Problems seen after, and not before" flush><NewProblems {...sides} /></Panel>
+        <Panel title="Figures" flush>
+          <Measures {...sides} />
+        </Panel>
+        <Panel title="What is new" description="Problems seen after, and not before" flush>
+          <NewProblems {...sides} />
+        </Panel>
       </div>
-      <Panel title="Causes" description="Corrections per player-minute (count), the largest rise first" flush><CauseChanges {...sides} /></Panel>
+      <Panel title="Causes" description="Corrections per player-minute (count), the largest rise first" flush>
+        <CauseChanges {...sides} />
+      </Panel>
     </>
   );
 }

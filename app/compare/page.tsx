@@ -45,30 +45,59 @@ function Chooser({ mode, dimensions }: { mode: Mode; dimensions: Dimensions }): 
   const after = useApi<Summary>(canCompare ? '/summary' : undefined, queryOf('after'), options);
 
   if (!canCompare) {
-    const toPeriods = dimensions.extent && <Button onClick={() => setQuery({ by: 'period' })}>Compare two periods</Button>;
+    const toPeriods = dimensions.extent && (
+      <Button onClick={() => setQuery({ by: 'period' })}>Compare two periods</Button>
+    );
     return (
-      <Empty title={mode === 'period' ? 'Nothing is recorded yet' : 'There are not two builds to compare'} icon={<GitCompareArrows />} action={toPeriods}>
-        A server names its build in its <code>server</code> event, and a client's is <code>clientBuild</code> in <code>join</code>.
+      <Empty
+        title={mode === 'period' ? 'Nothing is recorded yet' : 'There are not two builds to compare'}
+        icon={<GitCompareArrows />}
+        action={toPeriods}
+      >
+        A server names its build in its <code>server</code> event, and a client's is <code>clientBuild</code> in{' '}
+        <code>join</code>.
       </Empty>
     );
   }
   const control = (side: SideName): ReactNode =>
     mode === 'period' ? (
-      <RangePicker range={rangeOfSide(query, side, extent)} unsetLabel="" onChange={({ start, end }) => setQuery({ [`${side}Start`]: start, [`${side}End`]: end })} />
+      <RangePicker
+        range={rangeOfSide(query, side, extent)}
+        unsetLabel=""
+        onChange={({ start, end }) => setQuery({ [`${side}Start`]: start, [`${side}End`]: end })}
+      />
     ) : (
-      <Select aria-label={`The build ${side}`} value={buildOf(side)} options={builds} onChange={(value) => setQuery({ [side]: value })} />
+      <Select
+        aria-label={`The build ${side}`}
+        value={buildOf(side)}
+        options={builds}
+        onChange={(value) => setQuery({ [side]: value })}
+      />
     );
   const nameOf = (side: SideName): string => (mode === 'period' ? `The period ${side}` : `Build ${buildOf(side)}`);
   return (
     <>
       <Row gap={5}>
-        <Row><Muted>Before</Muted>{control('before')}<ArrowRight /><Muted>After</Muted>{control('after')}</Row>
-        <Row><CohortFilters dimensions={filters} /></Row>
+        <Row>
+          <Muted>Before</Muted>
+          {control('before')}
+          <ArrowRight />
+          <Muted>After</Muted>
+          {control('after')}
+        </Row>
+        <Row>
+          <CohortFilters dimensions={filters} />
+        </Row>
       </Row>
       <Loaded query={before}>
         {(was) => (
           <Loaded query={after}>
-            {(is) => <Comparison before={{ name: nameOf('before'), query: queryOf('before'), summary: was }} after={{ name: nameOf('after'), query: queryOf('after'), summary: is }} />}
+            {(is) => (
+              <Comparison
+                before={{ name: nameOf('before'), query: queryOf('before'), summary: was }}
+                after={{ name: nameOf('after'), query: queryOf('after'), summary: is }}
+              />
+            )}
           </Loaded>
         )}
       </Loaded>
@@ -82,9 +111,16 @@ export default function ComparePage(): ReactNode {
   return (
     <Page>
       <PageHeader title="Compare" actions={mode !== 'period' && <PeriodPicker fallback="30d" />}>
-        <Segmented label="What to compare" value={mode} options={MODES} onChange={(by) => setQuery({ by, before: null, after: null })} />
+        <Segmented
+          label="What to compare"
+          value={mode}
+          options={MODES}
+          onChange={(by) => setQuery({ by, before: null, after: null })}
+        />
       </PageHeader>
-      <Loaded query={useDimensions()}>{(dimensions) => <Chooser key={`${dimensions.extent === null}`} mode={mode} dimensions={dimensions} />}</Loaded>
+      <Loaded query={useDimensions()}>
+        {(dimensions) => <Chooser key={`${dimensions.extent === null}`} mode={mode} dimensions={dimensions} />}
+      </Loaded>
     </Page>
   );
 }

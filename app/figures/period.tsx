@@ -4,7 +4,18 @@ import type { PeriodQuery } from '@/lib/model/operations';
 import type { TimeRange } from '@/lib/model/page';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '@/lib/operations/periods';
 import { numberOf, setUrlState, type UrlState, useUrlState } from '../data';
-import { Button, Field, IconButton, Popover, Row, Segmented, Stack, type TimeFormat, TimeInput, useTimeFormat } from '../ui';
+import {
+  Button,
+  Field,
+  IconButton,
+  Popover,
+  Row,
+  Segmented,
+  Stack,
+  type TimeFormat,
+  TimeInput,
+  useTimeFormat,
+} from '../ui';
 
 export const SPANS_MS = {
   '5m': 5 * MINUTE_MS,
@@ -62,10 +73,16 @@ function RangeForm({ range, onChange }: RangeProps): ReactNode {
         <Field label={`From (${zone})`}>
           <TimeInput required value={draft.start} onChange={(start) => setDraft({ ...draft, start })} />
         </Field>
-        <Field label={`To (${zone})`} hint="Leave it empty for now." error={isBackwards ? 'It is before the start.' : undefined}>
+        <Field
+          label={`To (${zone})`}
+          hint="Leave it empty for now."
+          error={isBackwards ? 'It is before the start.' : undefined}
+        >
           <TimeInput value={draft.end} onChange={(end) => setDraft({ ...draft, end })} />
         </Field>
-        <Button type="submit" variant="primary" disabled={isBackwards}>Apply</Button>
+        <Button type="submit" variant="primary" disabled={isBackwards}>
+          Apply
+        </Button>
       </Stack>
     </form>
   );
@@ -75,7 +92,10 @@ export function RangePicker({ range, onChange, unsetLabel }: RangeProps & { unse
   const time = useTimeFormat();
   const isSet = range.start !== undefined || range.end !== undefined;
   return (
-    <Popover label="Choose a time range" trigger={<Button icon={<CalendarRange />}>{isSet ? describeRange(range, time) : unsetLabel}</Button>}>
+    <Popover
+      label="Choose a time range"
+      trigger={<Button icon={<CalendarRange />}>{isSet ? describeRange(range, time) : unsetLabel}</Button>}
+    >
       <RangeForm range={range} onChange={onChange} />
     </Popover>
   );

@@ -7,7 +7,10 @@ import { CohortFilters } from '../figures/filters';
 import { RangePicker, rangeOf, showRange } from '../figures/period';
 import { Button, CAUSE_LABELS, KIND_LABELS, LinkButton, Row, Select, VERDICT_LABELS } from '../ui';
 
-function optionsOf<Value extends string>(values: readonly Value[], labels: Record<Value, string>): { value: string; label: string }[] {
+function optionsOf<Value extends string>(
+  values: readonly Value[],
+  labels: Record<Value, string>,
+): { value: string; label: string }[] {
   return values.map((value) => ({ value, label: labels[value] }));
 }
 
@@ -29,13 +32,36 @@ export function FindingFilters(): ReactNode {
   const path = usePathname();
   return (
     <Row>
-      <Select aria-label="Verdict" placeholder="All verdicts" value={query.verdict} options={optionsOf(VERDICTS, VERDICT_LABELS)} onChange={(verdict) => setQuery({ verdict })} />
-      <Select aria-label="Cause" style={{ maxWidth: 150 }} placeholder="All causes" value={query.cause} options={optionsOf(CAUSES, CAUSE_LABELS)} onChange={(cause) => setQuery({ cause })} />
-      <Select aria-label="Kind" placeholder="All kinds" value={query.kind} options={optionsOf(FINDING_KINDS, KIND_LABELS)} onChange={(kind) => setQuery({ kind })} />
+      <Select
+        aria-label="Verdict"
+        placeholder="All verdicts"
+        value={query.verdict}
+        options={optionsOf(VERDICTS, VERDICT_LABELS)}
+        onChange={(verdict) => setQuery({ verdict })}
+      />
+      <Select
+        aria-label="Cause"
+        style={{ maxWidth: 150 }}
+        placeholder="All causes"
+        value={query.cause}
+        options={optionsOf(CAUSES, CAUSE_LABELS)}
+        onChange={(cause) => setQuery({ cause })}
+      />
+      <Select
+        aria-label="Kind"
+        placeholder="All kinds"
+        value={query.kind}
+        options={optionsOf(FINDING_KINDS, KIND_LABELS)}
+        onChange={(kind) => setQuery({ kind })}
+      />
       <CohortFilters />
       <RangePicker range={rangeOf(query)} onChange={showRange} unsetLabel="Any time" />
       <FilterChips labels={{ player: 'Player', session: 'Session' }} />
-      {Object.keys(query).length > 0 && <LinkButton variant="ghost" href={path}>Clear</LinkButton>}
+      {Object.keys(query).length > 0 && (
+        <LinkButton variant="ghost" href={path}>
+          Clear
+        </LinkButton>
+      )}
     </Row>
   );
 }

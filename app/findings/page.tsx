@@ -5,7 +5,23 @@ import { type ReactNode, useEffect, useState } from 'react';
 import type { Finding } from '@/lib/model/finding';
 import { links, useLiveRefresh, usePaged, useUrlState } from '../data';
 import { ProblemCard } from '../problems/problem-card';
-import { Button, CauseBadge, type Column, Empty, formatCount, KIND_LABELS, LinkButton, Muted, NO_VALUE, Page, PagedTable, PageHeader, Panel, Time, VERDICT_LABELS } from '../ui';
+import {
+  Button,
+  CauseBadge,
+  type Column,
+  Empty,
+  formatCount,
+  KIND_LABELS,
+  LinkButton,
+  Muted,
+  NO_VALUE,
+  Page,
+  PagedTable,
+  PageHeader,
+  Panel,
+  Time,
+  VERDICT_LABELS,
+} from '../ui';
 import { FindingFilters } from './finding-filters';
 
 const AIMING_MS = 2500;
@@ -17,7 +33,14 @@ const COLUMNS: Column<Finding>[] = [
   { header: 'Verdict', cell: ({ verdict }) => VERDICT_LABELS[verdict] },
   { header: 'Kind', cell: ({ kind }) => <Muted>{KIND_LABELS[kind]}</Muted> },
   { header: 'What happened', cell: ({ summary }) => summary, wrap: true, width: '50%' },
-  { header: 'Server', cell: ({ server, build }) => <>{server ?? NO_VALUE} <Muted>{build}</Muted></> },
+  {
+    header: 'Server',
+    cell: ({ server, build }) => (
+      <>
+        {server ?? NO_VALUE} <Muted>{build}</Muted>
+      </>
+    ),
+  },
   { header: 'Corrections', cell: ({ corrections }) => formatCount(corrections), numeric: true },
 ];
 
@@ -52,12 +75,28 @@ export default function FindingsPage(): ReactNode {
   const status = isPaused ? 'Paused' : isAiming ? 'Held while you point at a row' : 'Updating live';
   return (
     <Page>
-      <PageHeader title="Findings" description="Each is one episode. Open it to replay it." actions={<><Muted>{status}</Muted>{pause}</>} />
+      <PageHeader
+        title="Findings"
+        description="Each is one episode. Open it to replay it."
+        actions={
+          <>
+            <Muted>{status}</Muted>
+            {pause}
+          </>
+        }
+      />
       <FindingFilters />
       {query.problem && <ProblemCard id={query.problem} />}
       <Panel flush>
         <div onPointerMove={() => setMovedAt(Math.floor(Date.now() / 500))} onPointerLeave={() => setMovedAt(0)}>
-          <PagedTable label="Findings" paged={paged} columns={COLUMNS} keyOf={({ id }) => id} hrefOf={({ id }) => links.finding(id)} empty={empty} />
+          <PagedTable
+            label="Findings"
+            paged={paged}
+            columns={COLUMNS}
+            keyOf={({ id }) => id}
+            hrefOf={({ id }) => links.finding(id)}
+            empty={empty}
+          />
         </div>
       </Panel>
     </Page>

@@ -6,7 +6,19 @@ import type { Annotation, CohortFilter, Figures, Series } from '@/lib/model/oper
 import { MINUTE_MS } from '@/lib/operations/periods';
 import { links, useUrlState, withQuery } from '../data';
 import { showRange } from '../figures/period';
-import { formatCount, formatDuration, formatPercent, Mark, Muted, markColour, Panel, Row, Segmented, Time, VERDICT_LABELS } from '../ui';
+import {
+  formatCount,
+  formatDuration,
+  formatPercent,
+  Mark,
+  Muted,
+  markColour,
+  Panel,
+  Row,
+  Segmented,
+  Time,
+  VERDICT_LABELS,
+} from '../ui';
 import { type ChartSeries, Legend, TimeChart, type TimeChartProps } from '../ui/chart';
 import styles from './overview.module.css';
 
@@ -24,8 +36,15 @@ function NoteList({ annotations, filter }: { annotations: Annotation[]; filter: 
     <ul className={styles.notes}>
       {[...distinct].map(([key, { t, text }]) => (
         <li key={key}>
-          <Link href={withQuery('/', { ...filter, start: t - NOTE_SURROUNDINGS_MS, end: t + NOTE_SURROUNDINGS_MS })} prefetch={false} title={text}>
-            <Muted><Time t={t} as={Date.now() - t < 12 * 60 * MINUTE_MS ? 'time' : 'dateTime'} /></Muted> {text}
+          <Link
+            href={withQuery('/', { ...filter, start: t - NOTE_SURROUNDINGS_MS, end: t + NOTE_SURROUNDINGS_MS })}
+            prefetch={false}
+            title={text}
+          >
+            <Muted>
+              <Time t={t} as={Date.now() - t < 12 * 60 * MINUTE_MS ? 'time' : 'dateTime'} />
+            </Muted>{' '}
+            {text}
           </Link>
         </li>
       ))}
@@ -41,7 +60,8 @@ export function Charts({ series, filter }: { series: Series; filter: CohortFilte
   const now = Date.now();
   // A step that has only begun has no data yet, which is not the same as none having come.
   const missing = points.map((point, at) => point === null && start + (at + 1) * stepMs < now - 2000);
-  const valuesOf = (pick: (point: Figures) => number | null | undefined): ChartSeries['values'] => points.map((point) => (point && pick(point)) ?? null);
+  const valuesOf = (pick: (point: Figures) => number | null | undefined): ChartSeries['values'] =>
+    points.map((point) => (point && pick(point)) ?? null);
   const shared = (behind: FindingQuery): Omit<TimeChartProps, 'label' | 'kind' | 'series' | 'height'> => ({
     ...{ start, stepMs, missing, cursor },
     notes: annotations.filter(({ kind }) => kind === 'deploy'),
@@ -50,9 +70,21 @@ export function Charts({ series, filter }: { series: Series; filter: CohortFilte
     onPick: (range) => router.push(links.findings({ ...filter, ...behind, ...range })),
     pickHint: 'Click for findings, drag to zoom',
   });
-  const small = (title: string, lines: ChartSeries[], behind: FindingQuery, format?: TimeChartProps['format']): ReactNode => (
+  const small = (
+    title: string,
+    lines: ChartSeries[],
+    behind: FindingQuery,
+    format?: TimeChartProps['format'],
+  ): ReactNode => (
     <Panel title={title} actions={lines.length > 1 && <Legend items={lines} />}>
-      <TimeChart {...shared(behind)} label={title} kind="lines" series={lines} format={format} height="var(--small-chart-height)" />
+      <TimeChart
+        {...shared(behind)}
+        label={title}
+        kind="lines"
+        series={lines}
+        format={format}
+        height="var(--small-chart-height)"
+      />
     </Panel>
   );
   const spread = (name: 'distanceTiles' | 'rttMs' | 'frameMs'): ChartSeries[] =>
@@ -64,10 +96,20 @@ export function Charts({ series, filter }: { series: Series; filter: CohortFilte
     label: VERDICT_LABELS[verdict],
     mark: verdict,
     colour: markColour(verdict),
-    values: valuesOf(({ byVerdict, corrections, rate }) => (isCount ? byVerdict[verdict] : rate && (rate * byVerdict[verdict]) / corrections)),
+    values: valuesOf(({ byVerdict, corrections, rate }) =>
+      isCount ? byVerdict[verdict] : rate && (rate * byVerdict[verdict]) / corrections,
+    ),
   }));
   const switcher = (
-    <Segmented label="Show" value={isCount ? 'count' : 'rate'} options={[{ value: 'rate', label: 'Rate' }, { value: 'count', label: 'Count' }]} onChange={(value) => setQuery({ show: value })} />
+    <Segmented
+      label="Show"
+      value={isCount ? 'count' : 'rate'}
+      options={[
+        { value: 'rate', label: 'Rate' },
+        { value: 'count', label: 'Count' },
+      ]}
+      onChange={(value) => setQuery({ show: value })}
+    />
   );
   return (
     <div className={styles.charts}>
@@ -87,14 +129,28 @@ export function Charts({ series, filter }: { series: Series; filter: CohortFilte
         />
         <Row gap={4}>
           {VERDICTS.map((verdict) => (
-            <Link key={verdict} className={styles.verdict} href={links.findings({ ...filter, kind: 'pull-back', verdict, start, end })} prefetch={false}>
+            <Link
+              key={verdict}
+              className={styles.verdict}
+              href={links.findings({ ...filter, kind: 'pull-back', verdict, start, end })}
+              prefetch={false}
+            >
               <Mark kind={verdict} /> {VERDICT_LABELS[verdict]} <b>{formatCount(total.byVerdict[verdict])}</b>
             </Link>
           ))}
         </Row>
       </Panel>
-      {small('Players online', [{ label: 'Players', colour: 'var(--accent)', values: valuesOf(({ players }) => players) }], {})}
-      {small('Players pulled back', [{ label: 'In a minute', colour: 'var(--correction)', values: valuesOf(({ pulledShare }) => pulledShare) }], { kind: 'pull-back' }, formatPercent)}
+      {small(
+        'Players online',
+        [{ label: 'Players', colour: 'var(--accent)', values: valuesOf(({ players }) => players) }],
+        {},
+      )}
+      {small(
+        'Players pulled back',
+        [{ label: 'In a minute', colour: 'var(--correction)', values: valuesOf(({ pulledShare }) => pulledShare) }],
+        { kind: 'pull-back' },
+        formatPercent,
+      )}
       {small('Distance, tiles', spread('distanceTiles'), { kind: 'pull-back' })}
       {small('RTT, ms', spread('rttMs'), { verdict: 'network' })}
       {small('Frame time, ms', spread('frameMs'), { verdict: 'server' })}

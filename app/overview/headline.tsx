@@ -13,7 +13,15 @@ interface HeadlineProps {
 function Spread(props: { label: string; unit: string; values: Percentiles | null; href: string }): ReactNode {
   const { label, unit, values, href } = props;
   const detail = values ? `p50 ${formatNumber(values[0])} · p99 ${formatNumber(values[2])}` : 'Nothing measured';
-  return <Stat label={`${label}, p95`} value={formatNumber(values?.[1])} unit={values ? unit : undefined} detail={detail} href={href} />;
+  return (
+    <Stat
+      label={`${label}, p95`}
+      value={formatNumber(values?.[1])}
+      unit={values ? unit : undefined}
+      detail={detail}
+      href={href}
+    />
+  );
 }
 
 export function Headline({ summary: { total, start, end }, filter, isNow }: HeadlineProps): ReactNode {
@@ -21,16 +29,42 @@ export function Headline({ summary: { total, start, end }, filter, isNow }: Head
   const behind = { ...filter, ...range };
   const pullBacks = links.findings({ ...behind, kind: 'pull-back' });
   const when = isNow ? 'in the last minute' : 'in this range';
-  const sessions = links.sessions({ server: filter.server, map: filter.map, role: 'player', ...(isNow ? { live: true } : range) });
+  const sessions = links.sessions({
+    server: filter.server,
+    map: filter.map,
+    role: 'player',
+    ...(isNow ? { live: true } : range),
+  });
   const hasData = total.players !== null || total.corrections > 0;
   return (
     <Stats>
-      <Stat label="Players online" value={total.players === null ? NO_VALUE : formatCount(Math.round(total.players))} detail={isNow ? 'Now' : 'On average'} href={sessions} />
-      <Stat label="Correction rate" value={formatNumber(total.rate)} unit="/ player-min" detail={hasData ? `${plural(total.corrections, 'correction')}${isNow ? ', last min' : ''}` : `No data ${when}`} href={pullBacks} />
-      <Stat label="Players pulled back" value={formatPercent(total.pulledShare)} detail={isNow ? 'In the last minute' : 'In an average minute'} href={pullBacks} />
+      <Stat
+        label="Players online"
+        value={total.players === null ? NO_VALUE : formatCount(Math.round(total.players))}
+        detail={isNow ? 'Now' : 'On average'}
+        href={sessions}
+      />
+      <Stat
+        label="Correction rate"
+        value={formatNumber(total.rate)}
+        unit="/ player-min"
+        detail={hasData ? `${plural(total.corrections, 'correction')}${isNow ? ', last min' : ''}` : `No data ${when}`}
+        href={pullBacks}
+      />
+      <Stat
+        label="Players pulled back"
+        value={formatPercent(total.pulledShare)}
+        detail={isNow ? 'In the last minute' : 'In an average minute'}
+        href={pullBacks}
+      />
       <Spread label="Correction distance" unit="tiles" values={total.distanceTiles} href={pullBacks} />
       <Spread label="RTT" unit="ms" values={total.rttMs} href={links.findings({ ...behind, verdict: 'network' })} />
-      <Spread label="Frame time" unit="ms" values={total.frameMs} href={links.findings({ ...behind, verdict: 'server' })} />
+      <Spread
+        label="Frame time"
+        unit="ms"
+        values={total.frameMs}
+        href={links.findings({ ...behind, verdict: 'server' })}
+      />
     </Stats>
   );
 }

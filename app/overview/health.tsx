@@ -23,19 +23,38 @@ const ADVICE: Record<Verdict, string> = {
 function Situation({ pulse, filter }: { pulse: Pulse; filter: CohortFilter }): ReactNode {
   const { total, worst, start } = pulse;
   if (total.players === null && total.corrections === 0) {
-    return <Notice tone="warning"><strong>No game server is reporting</strong>, so nothing is known about movement now.</Notice>;
+    return (
+      <Notice tone="warning">
+        <strong>No game server is reporting</strong>, so nothing is known about movement now.
+      </Notice>
+    );
   }
   if (total.corrections === 0) {
     if (pulse.silentServers.length > 0) return null;
     if (total.players === 0) return <Notice tone="neutral">The servers are reporting, and nobody is online.</Notice>;
-    return <Notice tone="ok"><strong>Movement is healthy.</strong> Nobody was pulled back in the last minute.</Notice>;
+    return (
+      <Notice tone="ok">
+        <strong>Movement is healthy.</strong> Nobody was pulled back in the last minute.
+      </Notice>
+    );
   }
   const verdict = leadingVerdict(total);
   return (
-    <Notice tone="accent" action={<LinkButton small href={links.findings({ ...filter, verdict, start })}>See why</LinkButton>}>
+    <Notice
+      tone="accent"
+      action={
+        <LinkButton small href={links.findings({ ...filter, verdict, start })}>
+          See why
+        </LinkButton>
+      }
+    >
       <strong>{plural(total.corrections, 'correction')} in the last minute</strong>
       {total.pulledShare ? `, to ${formatPercent(total.pulledShare)} of players` : ''}
-      {worst && !filter.server && <>, the worst rate on <Link href={links.server(worst.server)}>{worst.server}</Link></>}
+      {worst && !filter.server && (
+        <>
+          , the worst rate on <Link href={links.server(worst.server)}>{worst.server}</Link>
+        </>
+      )}
       . {ADVICE[verdict]}
     </Notice>
   );
@@ -49,14 +68,37 @@ export function Health({ pulse, filter }: { pulse: Pulse; filter: CohortFilter }
   return (
     <>
       {firing.slice(0, MAX_SHOWN_ALERTS).map(({ id, ruleName, summary, path, firedAt }) => (
-        <Notice key={id} tone="danger" action={<><Ago t={firedAt} /><LinkButton small href={path}>Look into it</LinkButton></>}>
+        <Notice
+          key={id}
+          tone="danger"
+          action={
+            <>
+              <Ago t={firedAt} />
+              <LinkButton small href={path}>
+                Look into it
+              </LinkButton>
+            </>
+          }
+        >
           <strong>Firing: {ruleName}.</strong> {summary}
         </Notice>
       ))}
-      {firing.length > MAX_SHOWN_ALERTS && <Link href="/alerts">{plural(firing.length - MAX_SHOWN_ALERTS, 'more alert')} firing</Link>}
+      {firing.length > MAX_SHOWN_ALERTS && (
+        <Link href="/alerts">{plural(firing.length - MAX_SHOWN_ALERTS, 'more alert')} firing</Link>
+      )}
       {silent.length > 0 && (
-        <Notice tone="warning" action={<LinkButton small href="/servers">Servers</LinkButton>}>
-          <strong>No word from {silent.length > MAX_NAMED_SERVERS ? plural(silent.length, 'server') : silent.join(', ')}.</strong> These figures leave out whatever happens there.
+        <Notice
+          tone="warning"
+          action={
+            <LinkButton small href="/servers">
+              Servers
+            </LinkButton>
+          }
+        >
+          <strong>
+            No word from {silent.length > MAX_NAMED_SERVERS ? plural(silent.length, 'server') : silent.join(', ')}.
+          </strong>{' '}
+          These figures leave out whatever happens there.
         </Notice>
       )}
       <Situation pulse={pulse} filter={filter} />

@@ -35,7 +35,18 @@ export function Overview({ extent }: { extent: TimeRange | null }): ReactNode {
               <Stack gap={2}>
                 {isNow && pulse && <Health pulse={pulse} filter={filter} />}
                 {isDataElsewhere && (
-                  <Notice action={<Button small onClick={() => showRange({ start: Math.max(extent.start, extent.end + 1 - HOUR_MS), end: extent.end })}>Show it</Button>}>
+                  <Notice
+                    action={
+                      <Button
+                        small
+                        onClick={() =>
+                          showRange({ start: Math.max(extent.start, extent.end + 1 - HOUR_MS), end: extent.end })
+                        }
+                      >
+                        Show it
+                      </Button>
+                    }
+                  >
                     Nothing was recorded in this period. The latest recording ends at <Time t={extent.end} />.
                   </Notice>
                 )}

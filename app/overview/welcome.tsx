@@ -27,13 +27,22 @@ export function Welcome(): ReactNode {
     <Stack gap={4} className={styles.welcome}>
       <Stack gap={1}>
         <h2>Connect a game</h2>
-        <Muted>Add these lines to your game server. Positions alone give a replay, and each further call sharpens the diagnosis.</Muted>
+        <Muted>
+          Add these lines to your game server. Positions alone give a replay, and each further call sharpens the
+          diagnosis.
+        </Muted>
       </Stack>
       <CodeBlock code={snippetFor(location.origin)} />
       <Row>
-        <LinkButton variant="primary" icon={<Plug />} href="/connect">Other languages, and tokens</LinkButton>
-        <LinkButton icon={<Upload />} href="/import">Import a log</LinkButton>
-        <Muted>or look round with <code>isotrace demo</code></Muted>
+        <LinkButton variant="primary" icon={<Plug />} href="/connect">
+          Other languages, and tokens
+        </LinkButton>
+        <LinkButton icon={<Upload />} href="/import">
+          Import a log
+        </LinkButton>
+        <Muted>
+          or look round with <code>isotrace demo</code>
+        </Muted>
       </Row>
       <Row>
         <Spinner />

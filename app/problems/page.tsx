@@ -4,7 +4,20 @@ import type { ReactNode } from 'react';
 import { PROBLEM_STATES, type Problem } from '@/lib/model/problem';
 import { useLiveRefresh, usePaged, useUrlState, withQuery } from '../data';
 import { FindingFilters } from '../findings/finding-filters';
-import { Ago, type Column, Empty, formatCount, LinkButton, Page, PagedTable, PageHeader, Panel, Segmented, Select, VerdictBadge } from '../ui';
+import {
+  Ago,
+  type Column,
+  Empty,
+  formatCount,
+  LinkButton,
+  Page,
+  PagedTable,
+  PageHeader,
+  Panel,
+  Segmented,
+  Select,
+  VerdictBadge,
+} from '../ui';
 import { ShortList, STATE_LABELS, StateBadge, StateButtons, Trend } from './problem-parts';
 
 const ORDERS = [
@@ -12,7 +25,10 @@ const ORDERS = [
   { value: 'findings', label: 'Most findings' },
   { value: 'lastSeen', label: 'Last seen' },
 ];
-const STATES = [{ value: 'all', label: 'All' }, ...PROBLEM_STATES.map((value) => ({ value, label: STATE_LABELS[value] }))];
+const STATES = [
+  { value: 'all', label: 'All' },
+  ...PROBLEM_STATES.map((value) => ({ value, label: STATE_LABELS[value] })),
+];
 
 const COLUMNS: Column<Problem>[] = [
   { header: 'Problem', cell: ({ title }) => title, wrap: true },
@@ -35,11 +51,18 @@ export default function ProblemsPage(): ReactNode {
     state || Object.keys(filters).length > 0 ? (
       <Empty title="No problem matches" action={<LinkButton href="/problems">Clear the filters</LinkButton>} />
     ) : (
-      <Empty title="No problems" action={<LinkButton href="/connect">Check the connection</LinkButton>}>A healthy game has none.</Empty>
+      <Empty title="No problems" action={<LinkButton href="/connect">Check the connection</LinkButton>}>
+        A healthy game has none.
+      </Empty>
     );
   const actions = (
     <>
-      <Segmented label="State" value={state ?? 'all'} options={STATES} onChange={(value) => setQuery({ state: value === 'all' ? null : value })} />
+      <Segmented
+        label="State"
+        value={state ?? 'all'}
+        options={STATES}
+        onChange={(value) => setQuery({ state: value === 'all' ? null : value })}
+      />
       <Select aria-label="Order" value={order} options={ORDERS} onChange={(value) => setQuery({ order: value })} />
     </>
   );
@@ -48,7 +71,14 @@ export default function ProblemsPage(): ReactNode {
       <PageHeader title="Problems" description="Findings with one cause and origin, as one row." actions={actions} />
       <FindingFilters />
       <Panel flush>
-        <PagedTable label="Problems" paged={paged} columns={COLUMNS} keyOf={({ id }) => id} hrefOf={({ id }) => withQuery('/findings', { ...filters, problem: id })} empty={empty} />
+        <PagedTable
+          label="Problems"
+          paged={paged}
+          columns={COLUMNS}
+          keyOf={({ id }) => id}
+          hrefOf={({ id }) => withQuery('/findings', { ...filters, problem: id })}
+          empty={empty}
+        />
       </Panel>
     </Page>
   );

@@ -8,12 +8,36 @@ export function ProblemCard({ id }: { id: string }): ReactNode {
   return (
     <Loaded query={useApi<Problem>(`/problems/${encodeURIComponent(id)}`, {}, { refetchMs: 5000 })}>
       {(problem) => (
-        <Panel title={problem.title} description={<Row><VerdictBadge verdict={problem.verdict} /><StateBadge state={problem.state} /></Row>} actions={<StateButtons problem={problem} />}>
+        <Panel
+          title={problem.title}
+          description={
+            <Row>
+              <VerdictBadge verdict={problem.verdict} />
+              <StateBadge state={problem.state} />
+            </Row>
+          }
+          actions={<StateButtons problem={problem} />}
+        >
           <Row gap={5}>
             <Trend problem={problem} width={220} />
-            <Facts items={[['Players', formatCount(problem.players)], ['Findings', formatCount(problem.findings)]]} />
-            <Facts items={[['First seen', <Time key="first" t={problem.firstSeen} />], ['Last seen', <Time key="last" t={problem.lastSeen} />]]} />
-            <Facts items={[['Builds', <ShortList key="builds" values={problem.builds} />], ['Servers', <ShortList key="servers" values={problem.servers} />]]} />
+            <Facts
+              items={[
+                ['Players', formatCount(problem.players)],
+                ['Findings', formatCount(problem.findings)],
+              ]}
+            />
+            <Facts
+              items={[
+                ['First seen', <Time key="first" t={problem.firstSeen} />],
+                ['Last seen', <Time key="last" t={problem.lastSeen} />],
+              ]}
+            />
+            <Facts
+              items={[
+                ['Builds', <ShortList key="builds" values={problem.builds} />],
+                ['Servers', <ShortList key="servers" values={problem.servers} />],
+              ]}
+            />
           </Row>
         </Panel>
       )}

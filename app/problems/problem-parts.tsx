@@ -1,12 +1,27 @@
 import type { ReactNode } from 'react';
-import { type Problem, type ProblemState, SETTABLE_PROBLEM_STATES, type SettableProblemState } from '@/lib/model/problem';
+import {
+  type Problem,
+  type ProblemState,
+  SETTABLE_PROBLEM_STATES,
+  type SettableProblemState,
+} from '@/lib/model/problem';
 import { api, useAction } from '../data';
 import { useCan } from '../shell/account';
 import { Badge, Button, ErrorNotice, formatDuration, markColour, NO_VALUE, Row, type Tone } from '../ui';
 import { Sparkline } from '../ui/chart';
 
-export const STATE_LABELS: Record<ProblemState, string> = { open: 'Open', regressed: 'Regressed', resolved: 'Resolved', muted: 'Muted' };
-const STATE_TONES: Record<ProblemState, Tone> = { open: 'accent', regressed: 'danger', resolved: 'ok', muted: 'neutral' };
+export const STATE_LABELS: Record<ProblemState, string> = {
+  open: 'Open',
+  regressed: 'Regressed',
+  resolved: 'Resolved',
+  muted: 'Muted',
+};
+const STATE_TONES: Record<ProblemState, Tone> = {
+  open: 'accent',
+  regressed: 'danger',
+  resolved: 'ok',
+  muted: 'neutral',
+};
 const VERBS: Record<SettableProblemState, string> = { open: 'Reopen', resolved: 'Resolve', muted: 'Mute' };
 const MAX_LISTED = 2;
 
@@ -25,13 +40,18 @@ export function ShortList({ values }: { values: string[] }): ReactNode {
 }
 
 export function StateButtons({ problem: { id, state, title } }: { problem: Problem }): ReactNode {
-  const change = useAction((to: SettableProblemState) => api.patch(`/problems/${encodeURIComponent(id)}`, { state: to }), ['/problems']);
+  const change = useAction(
+    (to: SettableProblemState) => api.patch(`/problems/${encodeURIComponent(id)}`, { state: to }),
+    ['/problems'],
+  );
   const isActive = state === 'open' || state === 'regressed';
   if (!useCan()('edit')) return null;
   return (
     <Row gap={1}>
       {SETTABLE_PROBLEM_STATES.filter((to) => (to === 'open') !== isActive).map((to) => (
-        <Button key={to} small aria-label={`${VERBS[to]}: ${title}`} onClick={() => change.mutate(to)}>{VERBS[to]}</Button>
+        <Button key={to} small aria-label={`${VERBS[to]}: ${title}`} onClick={() => change.mutate(to)}>
+          {VERBS[to]}
+        </Button>
       ))}
       <ErrorNotice error={change.error} />
     </Row>

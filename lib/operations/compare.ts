@@ -32,7 +32,9 @@ export function judgeChange(before: Figures, after: Figures): Change {
 
 /** Every cause of either side, the largest rise first. */
 export function compareCauses(before: Summary, after: Summary): CauseChange[] {
-  const outcomes = new Map([...before.causes, ...after.causes].map(({ cause, verdict }) => [`${cause} ${verdict}`, { cause, verdict }]));
+  const outcomes = new Map(
+    [...before.causes, ...after.causes].map(({ cause, verdict }) => [`${cause} ${verdict}`, { cause, verdict }]),
+  );
   const changes = [...outcomes.values()].map(({ cause, verdict }) => {
     const sideOf = ({ causes, total }: Summary): CauseChange['before'] => {
       const corrections = causes.find((one) => one.cause === cause && one.verdict === verdict)?.corrections ?? 0;

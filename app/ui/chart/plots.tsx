@@ -53,7 +53,9 @@ export function Lines({ series, xOfStep, y }: PlotProps): ReactNode {
     const dots = values.map((value, at) => (isAlone(at) ? `M${xOf(value, at)},${yOf(value)}h0` : ''));
     return (
       <g key={label} fill="none" stroke={colour} strokeLinecap="round" strokeLinejoin="round">
-        {series.length === 1 && <path d={area(xOf, y(0), yOf).defined(isKnown)(values) ?? ''} fill={colour} stroke="none" opacity={0.12} />}
+        {series.length === 1 && (
+          <path d={area(xOf, y(0), yOf).defined(isKnown)(values) ?? ''} fill={colour} stroke="none" opacity={0.12} />
+        )}
         <path d={line(xOf, yOf).defined(isKnown)(values) ?? ''} strokeWidth={1.5} strokeDasharray={dash} />
         <path d={dots.join('')} strokeWidth={4} />
       </g>
@@ -78,7 +80,11 @@ export function Missing({ missing, xOfStep, y }: Omit<PlotProps, 'series'> & { m
       {runs.map(({ first, left, right }) => (
         <g key={first} className={styles.axis}>
           <rect x={left} y={top} width={right - left} height={bottom - top} fill={`url(#${id})`} />
-          {right - left > 70 && <text x={(left + right) / 2} y={(top + bottom) / 2} textAnchor="middle">No data</text>}
+          {right - left > 70 && (
+            <text x={(left + right) / 2} y={(top + bottom) / 2} textAnchor="middle">
+              No data
+            </text>
+          )}
         </g>
       ))}
     </g>
@@ -96,7 +102,11 @@ export function Notes({ notes, x, y }: { notes: ChartNote[]; x: Scale; y: Scale 
     const from = x(t) + 4 + widthPx > right ? x(t) - 4 - widthPx : x(t) + 4;
     if (!isLabelled || from < freeFrom) return [];
     freeFrom = from + widthPx + 8;
-    return <text key={t} className={styles.noteLabel} x={from} y={top + 8}>{label}</text>;
+    return (
+      <text key={t} className={styles.noteLabel} x={from} y={top + 8}>
+        {label}
+      </text>
+    );
   });
   const columns = new Set(shown.map(({ t }) => Math.round(x(t)) + 0.5));
   return (

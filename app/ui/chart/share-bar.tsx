@@ -5,9 +5,11 @@ import styles from './chart.module.css';
 export function ShareBar({ parts }: { parts: { colour: string; share: number }[] }): ReactNode {
   return (
     <span className={styles.bar}>
-      {parts.filter(({ share }) => share > 0).map(({ colour, share }) => (
-        <span key={colour} style={{ background: colour, width: `${share * 100}%` }} />
-      ))}
+      {parts
+        .filter(({ share }) => share > 0)
+        .map(({ colour, share }) => (
+          <span key={colour} style={{ background: colour, width: `${share * 100}%` }} />
+        ))}
     </span>
   );
 }

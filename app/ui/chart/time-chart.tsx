@@ -43,12 +43,18 @@ export function TimeChart(props: TimeChartProps): ReactNode {
   const last = start + (missing.length - 1) * stepMs;
   const x = scaleLinear([start, last + stepMs], [MARGIN.left, width - MARGIN.right]);
   const xOfStep = scaleLinear([0, missing.length], x.range());
-  const top = max(missing, (_, at) => (kind === 'bars' ? sum : max)(series.map(({ values }) => values[at] ?? 0)));
+  const stack = (values: number[]): number => (kind === 'bars' ? sum(values) : Math.max(...values));
+  const top = max(missing, (_, at) => stack(series.map(({ values }) => values[at] ?? 0)));
   const tickCount = height > 160 ? 4 : 2;
   const y = scaleLinear([0, top || 1], [height - MARGIN.bottom, MARGIN.top]).nice(tickCount);
-  const stepAt = (t: number): number => Math.max(start, Math.min(last, start + Math.floor((t - start) / stepMs) * stepMs));
-  const stepUnder = (event: PointerEvent): number => stepAt(x.invert(event.clientX - event.currentTarget.getBoundingClientRect().left));
-  const rangeTo = (t: number): TimeRange => ({ start: Math.min(anchor ?? t, t), end: Math.max(anchor ?? t, t) + stepMs - 1 });
+  const stepAt = (t: number): number =>
+    Math.max(start, Math.min(last, start + Math.floor((t - start) / stepMs) * stepMs));
+  const stepUnder = (event: PointerEvent): number =>
+    stepAt(x.invert(event.clientX - event.currentTarget.getBoundingClientRect().left));
+  const rangeTo = (t: number): TimeRange => ({
+    start: Math.min(anchor ?? t, t),
+    end: Math.max(anchor ?? t, t) + stepMs - 1,
+  });
   const chosen = cursor !== undefined && cursor >= start && cursor <= last ? rangeTo(cursor) : undefined;
 
   function commit(t: number): void {
@@ -106,15 +112,30 @@ export function TimeChart(props: TimeChartProps): ReactNode {
           <ValueAxis scale={y} left={MARGIN.left} right={width - MARGIN.right} tickCount={tickCount} format={format} />
           <TimeAxis scale={x} y={y(0)} />
           <Missing missing={missing} xOfStep={xOfStep} y={y} />
-          {kind === 'bars' ? <StackedBars series={series} xOfStep={xOfStep} y={y} /> : <Lines series={series} xOfStep={xOfStep} y={y} />}
+          {kind === 'bars' ? (
+            <StackedBars series={series} xOfStep={xOfStep} y={y} />
+          ) : (
+            <Lines series={series} xOfStep={xOfStep} y={y} />
+          )}
           <Notes notes={notes} x={x} y={y} />
           {chosen && (
-            <rect data-cursor x={x(chosen.start)} y={MARGIN.top} width={Math.max(2, x(chosen.end) - x(chosen.start))} height={y(0) - MARGIN.top} fill="var(--text)" opacity={0.18} />
+            <rect
+              data-cursor
+              x={x(chosen.start)}
+              y={MARGIN.top}
+              width={Math.max(2, x(chosen.end) - x(chosen.start))}
+              height={y(0) - MARGIN.top}
+              fill="var(--text)"
+              opacity={0.18}
+            />
           )}
         </svg>
       )}
       {chosen && isActive && (
-        <div className={styles.readout} style={x(chosen.end) > width / 2 ? { right: width - x(chosen.start) + 8 } : { left: x(chosen.end) + 8 }}>
+        <div
+          className={styles.readout}
+          style={x(chosen.end) > width / 2 ? { right: width - x(chosen.start) + 8 } : { left: x(chosen.end) + 8 }}
+        >
           <strong>{when}</strong>
           {missing[at] && <div>No data</div>}
           {!missing[at] && readings.length === 0 && <div>None</div>}
@@ -126,7 +147,12 @@ export function TimeChart(props: TimeChartProps): ReactNode {
                 <b>{format(one.values[at])}</b>
               </div>
             ))}
-          {notes.filter(({ t }) => t >= chosen.start && t <= chosen.end).slice(0, MAX_READOUT_NOTES).map(({ t, text }) => <div key={`${t} ${text}`}>{text}</div>)}
+          {notes
+            .filter(({ t }) => t >= chosen.start && t <= chosen.end)
+            .slice(0, MAX_READOUT_NOTES)
+            .map(({ t, text }) => (
+              <div key={`${t} ${text}`}>{text}</div>
+            ))}
           <small>{props.pickHint}</small>
         </div>
       )}
