@@ -43,7 +43,10 @@ export class Crowd implements MapLayer {
       }),
     );
     const fresh = corrections.filter(({ id }) => id > (this.lastCorrection ?? Infinity));
-    this.flashes = [...this.flashes.filter(({ since }) => now - since < FLASH_MS), ...fresh.map(({ col, row }) => ({ col, row, since: now }))];
+    this.flashes = [
+      ...this.flashes.filter(({ since }) => now - since < FLASH_MS),
+      ...fresh.map(({ col, row }) => ({ col, row, since: now })),
+    ];
     this.lastCorrection = Math.max(this.lastCorrection ?? 0, corrections[0]?.id ?? 0);
   }
 
@@ -73,7 +76,12 @@ export class Crowd implements MapLayer {
   private drawMovers({ context, viewport, theme }: MapFrame, now: number): void {
     const { tilePx } = viewport.camera;
     const halfPx = Math.max(this.movers.size > 500 ? 2 : 3.5, Math.min(6, tilePx / 6));
-    Object.assign(context, { strokeStyle: theme.color('--bg'), lineJoin: 'round', textAlign: 'center', font: `11px ${theme.fontFamily}` });
+    Object.assign(context, {
+      strokeStyle: theme.color('--bg'),
+      lineJoin: 'round',
+      textAlign: 'center',
+      font: `11px ${theme.fontFamily}`,
+    });
     for (const mover of this.movers.values()) {
       const { col, row } = placeOf(mover, now);
       const [x, y] = [viewport.x(col, row), viewport.y(col, row)];
@@ -97,7 +105,12 @@ export class Crowd implements MapLayer {
       if (age >= 1) continue;
       context.save();
       context.translate(viewport.x(col, row), viewport.y(col, row));
-      Object.assign(context, { globalAlpha: 1 - age ** 2, lineWidth: 2.5, strokeStyle: theme.color('--bg'), fillStyle: theme.color('--correction') });
+      Object.assign(context, {
+        globalAlpha: 1 - age ** 2,
+        lineWidth: 2.5,
+        strokeStyle: theme.color('--bg'),
+        fillStyle: theme.color('--correction'),
+      });
       context.stroke(diamond);
       context.fill(diamond);
       context.strokeStyle = context.fillStyle;

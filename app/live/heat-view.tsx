@@ -11,7 +11,21 @@ import { objectsLayer } from '../map/layers/objects';
 import { MapCanvas, useMapView } from '../map/map-canvas';
 import { MapControls, MapReadout } from '../map/map-overlays';
 import { useScenery } from '../map/use-scenery';
-import { CauseBadge, type Column, Empty, formatCount, formatNumber, formatPlace, IconButton, LinkButton, Loaded, Panel, Stack, Table, Time } from '../ui';
+import {
+  CauseBadge,
+  type Column,
+  Empty,
+  formatCount,
+  formatNumber,
+  formatPlace,
+  IconButton,
+  LinkButton,
+  Loaded,
+  Panel,
+  Stack,
+  Table,
+  Time,
+} from '../ui';
 import { heatColour, heatLayer } from './heat-layer';
 import styles from './live.module.css';
 
@@ -26,21 +40,45 @@ const TILE_COLUMNS: Column<HeatTile>[] = [
   { header: 'Per player-min', cell: ({ score }) => formatNumber(score), numeric: true },
 ];
 const FINDING_COLUMNS: Column<Finding>[] = [
-  { header: 'Player', wrap: true, cell: ({ name, player, session, cause, verdict }) => <Stack gap={1}>{name ?? player ?? session}<span><CauseBadge cause={cause} verdict={verdict} /></span></Stack> },
+  {
+    header: 'Player',
+    wrap: true,
+    cell: ({ name, player, session, cause, verdict }) => (
+      <Stack gap={1}>
+        {name ?? player ?? session}
+        <span>
+          <CauseBadge cause={cause} verdict={verdict} />
+        </span>
+      </Stack>
+    ),
+  },
   { header: 'Began', numeric: true, cell: ({ start }) => <Time t={start} as="time" /> },
 ];
 
 function FindingsNear({ tile, query }: { tile: GridPoint; query: FindingQuery }): ReactNode {
   const findings = useApi<Page<Finding>>('/findings', { ...query, limit: SEARCHED_FINDINGS }, { keepPrevious: true });
-  const isNear = ({ place }: Finding): boolean => place !== null && Math.hypot(place[0] - tile.col, place[1] - tile.row) <= NEAR_TILES;
+  const isNear = ({ place }: Finding): boolean =>
+    place !== null && Math.hypot(place[0] - tile.col, place[1] - tile.row) <= NEAR_TILES;
   const empty = (
-    <Empty title="No recent pull-back began here" action={<LinkButton href={links.findings(query)}>All on this map</LinkButton>}>
+    <Empty
+      title="No recent pull-back began here"
+      action={<LinkButton href={links.findings(query)}>All on this map</LinkButton>}
+    >
       Its corrections belong to episodes that began elsewhere, or earlier.
     </Empty>
   );
   return (
     <Loaded query={findings}>
-      {({ items }) => <Table label="Findings near the tile" columns={FINDING_COLUMNS} items={items.filter(isNear)} keyOf={({ id }) => id} hrefOf={({ id }) => links.finding(id)} empty={empty} />}
+      {({ items }) => (
+        <Table
+          label="Findings near the tile"
+          columns={FINDING_COLUMNS}
+          items={items.filter(isNear)}
+          keyOf={({ id }) => id}
+          hrefOf={({ id }) => links.finding(id)}
+          empty={empty}
+        />
+      )}
     </Loaded>
   );
 }
@@ -70,14 +108,22 @@ export function HeatView({ map, server, period }: { map: string; server?: string
     setQuery({ col: tile.col, row: tile.row });
     view.setCamera({ col: tile.col, row: tile.row, tilePx: Math.max(view.camera.tilePx, 32) });
   };
-  const back = <IconButton small label="Back to the worst tiles" icon={<ArrowLeft />} onClick={() => setQuery({ col: null, row: null })} />;
+  const back = (
+    <IconButton
+      small
+      label="Back to the worst tiles"
+      icon={<ArrowLeft />}
+      onClick={() => setQuery({ col: null, row: null })}
+    />
+  );
   return (
     <div className={styles.split}>
       <Panel flush>
         <MapCanvas view={view} scenery={scenery} layers={layers} label={`Heat map of ${map}`}>
           {tiles?.[0] && (
             <div className={styles.key}>
-              0 <span className={styles.ramp} style={{ background: RAMP }} /> {formatNumber(tiles[0].score)} corrections per player-minute on the tile
+              0 <span className={styles.ramp} style={{ background: RAMP }} /> {formatNumber(tiles[0].score)} corrections
+              per player-minute on the tile
             </div>
           )}
           <MapControls view={view} />
@@ -85,14 +131,31 @@ export function HeatView({ map, server, period }: { map: string; server?: string
         </MapCanvas>
       </Panel>
       {chosen ? (
-        <Panel title={`Pull-backs near ${formatPlace(chosen.col, chosen.row)}`} actions={back} flush className={styles.side}>
+        <Panel
+          title={`Pull-backs near ${formatPlace(chosen.col, chosen.row)}`}
+          actions={back}
+          flush
+          className={styles.side}
+        >
           {heat.data && <FindingsNear tile={chosen} query={{ map, server, kind: 'pull-back', start, end }} />}
         </Panel>
       ) : (
-        <Panel title="Worst tiles" description={heat.data && `of ${formatCount(heat.data.corrections)} corrections`} flush className={styles.side}>
+        <Panel
+          title="Worst tiles"
+          description={heat.data && `of ${formatCount(heat.data.corrections)} corrections`}
+          flush
+          className={styles.side}
+        >
           <Loaded query={heat}>
             {(data) => (
-              <Table label="Worst tiles" columns={TILE_COLUMNS} items={data.tiles.slice(0, LISTED_TILES)} keyOf={(tile) => `${tile.col} ${tile.row}`} onSelect={choose} empty={<Empty title="No corrections here">Choose a longer period, or another map.</Empty>} />
+              <Table
+                label="Worst tiles"
+                columns={TILE_COLUMNS}
+                items={data.tiles.slice(0, LISTED_TILES)}
+                keyOf={(tile) => `${tile.col} ${tile.row}`}
+                onSelect={choose}
+                empty={<Empty title="No corrections here">Choose a longer period, or another map.</Empty>}
+              />
             )}
           </Loaded>
         </Panel>

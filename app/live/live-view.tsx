@@ -22,7 +22,18 @@ const LEGEND = [
   { label: 'Correction', mark: 'correction' as const },
 ];
 const COLUMNS: Column<Correction>[] = [
-  { header: 'Player', wrap: true, cell: ({ name, cause, verdict }) => <Stack gap={1}>{name}<span><CauseBadge cause={cause} verdict={verdict} /></span></Stack> },
+  {
+    header: 'Player',
+    wrap: true,
+    cell: ({ name, cause, verdict }) => (
+      <Stack gap={1}>
+        {name}
+        <span>
+          <CauseBadge cause={cause} verdict={verdict} />
+        </span>
+      </Stack>
+    ),
+  },
   { header: 'Time', numeric: true, cell: ({ t }) => <Time t={t} as="time" /> },
 ];
 
@@ -77,14 +88,21 @@ export function LiveView({ map, server }: { map: string; server?: string }): Rea
   });
 
   const isSampled = scene && scene.inView > scene.movers.length;
-  const latest = scene?.corrections.filter((one, at, all) => all.findIndex(({ session }) => session === one.session) === at);
+  const latest = scene?.corrections.filter(
+    (one, at, all) => all.findIndex(({ session }) => session === one.session) === at,
+  );
   return (
     <div className={styles.split}>
       <Panel flush>
         <MapCanvas view={view} scenery={scenery} layers={layers} label={`Live map of ${map}`}>
           <div className={styles.key}>
             <Legend items={LEGEND} />
-            {scene && <span>{formatCount(scene.online)} on this map {isSampled && <Muted>(showing {formatCount(scene.movers.length)}; zoom in for all)</Muted>}</span>}
+            {scene && (
+              <span>
+                {formatCount(scene.online)} on this map{' '}
+                {isSampled && <Muted>(showing {formatCount(scene.movers.length)}; zoom in for all)</Muted>}
+              </span>
+            )}
           </div>
           <MapControls view={view} />
           <MapReadout view={view} />
@@ -97,7 +115,13 @@ export function LiveView({ map, server }: { map: string; server?: string }): Rea
           items={latest ?? []}
           keyOf={({ session }) => session}
           hrefOf={({ session, t }) => links.replay(session, t - LEAD_IN_MS)}
-          empty={scene?.online === 0 ? <Empty title="Nobody is on this map">Choose another map or server, or the heat map for the past.</Empty> : <Empty title="None lately">Click a player to follow them in the replay.</Empty>}
+          empty={
+            scene?.online === 0 ? (
+              <Empty title="Nobody is on this map">Choose another map or server, or the heat map for the past.</Empty>
+            ) : (
+              <Empty title="None lately">Click a player to follow them in the replay.</Empty>
+            )
+          }
         />
       </Panel>
     </div>
