@@ -72,7 +72,7 @@ export function Tokens(): ReactNode {
       title="Tokens"
       description="For game servers and scripts"
       actions={
-        <Button icon={<Plus />} onClick={() => setIsCreating(true)}>
+        <Button small icon={<Plus />} onClick={() => setIsCreating(true)}>
           Create a token
         </Button>
       }

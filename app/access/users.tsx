@@ -25,9 +25,9 @@ const ROLE_OPTIONS = USER_ROLES.map((value) => ({ value, label: ROLE_LABELS[valu
 const STALE_PATHS = ['/users', '/me'];
 
 const ROLE_DUTIES: Record<UserRole, string> = {
-  viewer: 'Sees charts, findings and replays',
-  engineer: 'Also edits maps, imports, problems and alerts',
-  gm: 'Also sees and decides cases',
+  viewer: 'See charts, findings and replays',
+  engineer: 'As a viewer, and edit maps, imports, problems and alerts',
+  gm: 'As a viewer, and decide cases',
   admin: 'Everything, with users, tokens and privacy requests',
 };
 
@@ -114,7 +114,12 @@ export function Users(): ReactNode {
     },
   ];
   const addButton = (
-    <Button variant={isFirst ? 'primary' : 'default'} icon={<UserPlus />} onClick={() => setDialog({ kind: 'add' })}>
+    <Button
+      small={!isFirst}
+      variant={isFirst ? 'primary' : 'default'}
+      icon={<UserPlus />}
+      onClick={() => setDialog({ kind: 'add' })}
+    >
       {isFirst ? 'Add the first admin' : 'Add a user'}
     </Button>
   );

@@ -51,7 +51,7 @@ export default function LoginPage(): ReactNode {
               <Button type="submit" variant="primary" busy={signIn.isPending || isIn}>
                 Sign in
               </Button>
-              <Muted>Forgot your password? An admin can set a new one.</Muted>
+              <Muted>An admin can reset a forgotten password.</Muted>
             </Stack>
           </form>
         )}

@@ -4,7 +4,6 @@ import type { AuditEntry } from '@/lib/model/case';
 import { describeEntry } from '@/lib/review/words';
 import { links, usePaged } from '../data';
 import { type Column, Empty, Muted, NO_VALUE, PagedTable, Panel, Time } from '../ui';
-import styles from './review.module.css';
 
 const COLUMNS: Column<AuditEntry>[] = [
   { header: 'When', width: 160, cell: ({ at }) => <Time t={at} /> },
@@ -27,16 +26,14 @@ const COLUMNS: Column<AuditEntry>[] = [
 
 export function AuditLog(): ReactNode {
   return (
-    <div className={styles.tabBody}>
-      <Panel title="Everything that was done to a case" description="Entries are only ever added." flush>
-        <PagedTable
-          label="Audit log"
-          paged={usePaged<AuditEntry>('/audit', {}, { refetchMs: 5000 })}
-          columns={COLUMNS}
-          keyOf={({ id }) => id}
-          empty={<Empty title="The log is empty">Each decision, assignment and reopening is recorded here.</Empty>}
-        />
-      </Panel>
-    </div>
+    <Panel title="Everything that was done to a case" description="Entries are only ever added." flush>
+      <PagedTable
+        label="Audit log"
+        paged={usePaged<AuditEntry>('/audit', {}, { refetchMs: 5000 })}
+        columns={COLUMNS}
+        keyOf={({ id }) => id}
+        empty={<Empty title="The log is empty">Each decision, assignment and reopening is recorded here.</Empty>}
+      />
+    </Panel>
   );
 }

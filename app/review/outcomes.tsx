@@ -43,20 +43,18 @@ const COLUMNS: Column<ChargeOutcome>[] = [
 
 export function Outcomes(): ReactNode {
   return (
-    <div className={styles.tabBody}>
-      <Panel
-        title="How far each suspicion can be trusted"
-        description="Upheld is a decision of cheating, and overturned one of innocent. Tell the engineers of a cause that is often overturned."
-        flush
-      >
-        <PagedTable
-          label="Decisions by cause"
-          paged={usePaged<ChargeOutcome>('/cases/outcomes')}
-          columns={COLUMNS}
-          keyOf={({ charge }) => charge}
-          empty={<Empty title="Nothing has been decided yet">This fills in as GMs decide cases.</Empty>}
-        />
-      </Panel>
-    </div>
+    <Panel
+      title="How far each suspicion can be trusted"
+      description="Upheld is a decision of cheating, and overturned one of innocent. Tell the engineers of a cause that is often overturned."
+      flush
+    >
+      <PagedTable
+        label="Decisions by cause"
+        paged={usePaged<ChargeOutcome>('/cases/outcomes')}
+        columns={COLUMNS}
+        keyOf={({ charge }) => charge}
+        empty={<Empty title="Nothing has been decided yet">This fills in as GMs decide cases.</Empty>}
+      />
+    </Panel>
   );
 }

@@ -1,14 +1,16 @@
 import type { Fix, Reach } from '@/lib/model/moment';
 import type { MapFrame, MapLayer } from '../map/layer';
-import { drawLabel, screenOf, strokeCased } from '../replay/layers/paint';
+import { drawLabel, labelWidth, screenOf, strokeCased } from '../replay/layers/paint';
 
-function drawEnd(frame: MapFrame, fix: Fix, label: string, token: string): void {
+/** The label stands to one side, away from the other end: above and below are the name and the pull-back. */
+function drawEnd(frame: MapFrame, fix: Fix, other: Fix, label: string, token: string): void {
   const { x, y } = screenOf(frame, fix);
   const color = frame.theme.color(token);
   const ring = new Path2D();
   ring.ellipse(x, y, 12, 7, 0, 0, 2 * Math.PI);
   strokeCased(frame, ring, { color, width: 2 });
-  drawLabel(frame, label, { x, y: y + 22 }, color);
+  const side = Math.sign(x - screenOf(frame, other).x) || (fix.t > other.t ? 1 : -1);
+  drawLabel(frame, label, { x: x + side * (labelWidth(frame, label, 600) / 2 + 18), y }, color);
 }
 
 /** Where an honest player could have got to, and where this one did. */
@@ -29,8 +31,8 @@ export function reachLayer({ from, to, outline, closedTiles, isExceeded }: Reach
       context.fill(area);
       context.restore();
       strokeCased(frame, area, { color: theme.color('--ok'), width: 2 });
-      drawEnd(frame, from, 'From here', '--ok');
-      drawEnd(frame, to, isExceeded ? 'Out of reach' : 'Within reach', isExceeded ? '--danger' : '--ok');
+      drawEnd(frame, from, to, 'From here', '--ok');
+      drawEnd(frame, to, from, isExceeded ? 'Out of reach' : 'Within reach', isExceeded ? '--danger' : '--ok');
     },
   };
 }

@@ -37,7 +37,8 @@ function measureOf(title: string, unit: string, [player, ...rest]: (number | und
       : below === 0
         ? `none of the ${others.length}`
         : `${below} of the ${others.length}`;
-  const summary = `${rounded(player)}${unit.startsWith('%') ? '' : ' '}${unit}: above ${place} others, among whom ${rounded(middleOf(others))} is usual.`;
+  const sign = unit.startsWith('%') ? '%' : '';
+  const summary = `${rounded(player)}${sign ? '' : ' '}${unit}. That is above ${place} others, for whom ${rounded(middleOf(others))}${sign} is usual.`;
   return [{ title, unit, player, others, summary }];
 }
 

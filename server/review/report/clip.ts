@@ -36,6 +36,10 @@ function show(frame) {
     const steps = trail.map((at, n) => (at ? (trail[n - 1] && !at[2] ? 'L' : 'M') + at.slice(0, 2) : ''));
     document.getElementById(id + '-trail')?.setAttribute('d', steps.join(''));
   }
+  for (const mark of document.querySelectorAll('.pull-back')) {
+    const age = frame - mark.dataset.frame;
+    mark.setAttribute('visibility', age >= 0 && age <= ${TRAIL_FRAMES} ? 'visible' : 'hidden');
+  }
   const [x, y] = clip.camera[frame];
   view.setAttribute('viewBox', [x - ${VIEW.width / 2}, y - ${VIEW.height / 2}, ${VIEW.width}, ${VIEW.height}].join(' '));
   const seconds = ((frame - clip.cue) * ${FRAME_MS}) / 1000;
@@ -170,9 +174,13 @@ export function clipFigure(moment: Moment, recording: Recording): Html {
     [t, ...times.filter((_, at) => at % 40 === 0)].flatMap((time) => placeAt(time)),
     t,
   );
-  const pullBacks = track.corrections
-    .between(moment.start, moment.end)
-    .map(({ to }) => toPixels({ col: Number(to[0]), row: Number(to[1]) }));
+  const pullBacks = track.corrections.between(moment.start, moment.end).flatMap(({ t: time, to }) => {
+    const [x, y] = toPixels({ col: Number(to[0]), row: Number(to[1]) });
+    const frame = cue + Math.floor((time - t) / FRAME_MS);
+    return Number.isFinite(x + y)
+      ? html`<path class="pull-back" data-frame="${frame}" d="M${x},${y - 5}l5,5l-5,5l-5,-5z"/>`
+      : [];
+  });
   const [from, to] = reach ? [reach.from, reach.to].map(toPixels) : [];
 
   return html`<figure>
@@ -184,7 +192,7 @@ ${reach && html`<polygon class="reach" points="${reach.outline.map(({ col, row }
 <path class="wall" d="${squaresOf(walls)}"/></g>
 ${from && to && html`<path class="run" d="M${from.join()}L${to.join()}"/><circle class="end" cx="${from[0]}" cy="${from[1]}" r="3"/><text x="${from[0]}" y="${from[1] - 10}" text-anchor="middle">from here</text><circle class="end" cx="${to[0]}" cy="${to[1]}" r="3"/><text x="${to[0]}" y="${to[1] + 24}" text-anchor="middle">to here</text>`}
 <path id="server-trail"/><path id="client-trail"/>
-${pullBacks.filter((point) => point.every(Number.isFinite)).map(([x, y]) => html`<path class="pull-back" d="M${x},${y - 4}l4,4l-4,4l-4,-4z"/>`)}
+${pullBacks}
 ${nearest.map((_, at) => html`<circle id="other-${at}" class="other" r="5" visibility="hidden"/>`)}
 <rect id="server" x="-6" y="-6" width="12" height="12" visibility="hidden"/><circle id="client" r="6" visibility="hidden"/>
 </svg>
