@@ -51,6 +51,7 @@ function onPath(name, program = name) {
  */
 const TEST_TOOLS = [
   { name: 'chromium', isThere: findChromium },
+  onPath('curl'),
   ...LUA_INTERPRETERS.map((lua) => onPath(lua)),
   { name: 'lua-socket', isThere: hasLuaSocket },
   { name: 'prometheus', isThere: findPromtool, unpack: 'usr/bin/promtool' },

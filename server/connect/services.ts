@@ -1,12 +1,11 @@
-import type { DiagnosisServices } from '../diagnose/services';
 import type { Core } from '../engine/core';
 import type { MapServices } from '../maps/services';
+import { Connection } from './connection';
 
-export type ConnectionServices = Record<never, never>;
+export interface ConnectionServices {
+  connection: Connection;
+}
 
-export async function createConnectionServices(
-  _core: Core,
-  _earlier: MapServices & DiagnosisServices,
-): Promise<ConnectionServices> {
-  return {};
+export async function createConnectionServices(core: Core, { maps }: MapServices): Promise<ConnectionServices> {
+  return { connection: new Connection(core, maps) };
 }

@@ -18,7 +18,7 @@ export async function startUnreliableLink(collectorUrl) {
     if (mode.status) return response.writeHead(mode.status, mode.headers).end(mode.body);
     if (mode === 'reset') return request.socket.destroy();
     try {
-      const headers = { 'Content-Type': contentType, 'Idempotency-Key': key };
+      const headers = { 'Content-Type': contentType, ...(key && { 'Idempotency-Key': key }) };
       const answer = await fetch(`${collectorUrl}/api/v1/events`, { method: 'POST', headers, body });
       const text = await answer.text();
       if (mode === 'lose-answer') request.socket.destroy();
