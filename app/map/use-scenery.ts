@@ -14,6 +14,8 @@ export interface SceneryState {
 
 export type SceneryQuery = Omit<SceneQuery, 'map'> & { map: string | null | undefined; live?: boolean };
 
+/** Later than any recording, and small enough to count milliseconds from. */
+export const LATEST = 2 ** 48;
 const LIVE_REFRESH_MS = 5000;
 const ART_KEPT_MS = 60_000;
 /** Each is large, and a stretch of time seldom spans more imports than this. The latest are loaded. */

@@ -8,13 +8,11 @@ import { MapCanvas, useMapView } from '../map/map-canvas';
 import { MapControls, MapReadout } from '../map/map-overlays';
 import type { MapView } from '../map/map-view';
 import { Minimap } from '../map/minimap';
-import { useScenery } from '../map/use-scenery';
+import { LATEST, useScenery } from '../map/use-scenery';
 import { ErrorNotice, Panel, Row, Spinner, Stack, Switch } from '../ui';
 import { MapDetails } from './map-details';
 import styles from './maps.module.css';
 
-/** Later than any recording, and small enough to count milliseconds from. */
-const LATEST = 2 ** 48;
 const SWITCHES = { objects: 'Objects', grid: 'Tile grid', walls: 'Walls and costs', animate: 'Animations' };
 const WALL_KEY = [
   ['blocked', WALL_COLORS.blocked],

@@ -1,0 +1,129 @@
+import { type ReactNode, useMemo } from 'react';
+import { findMismatch, type PositionPair } from '@/lib/diagnose/coordinates';
+import { pointOfNumbers } from '@/lib/map/conversion';
+import { readPasted, type Space } from '@/lib/map/pasted';
+import type { MapGeometry } from '@/lib/model/map';
+import {
+  CauseBadge,
+  type Column,
+  formatCount,
+  formatNumber,
+  Mark,
+  Notice,
+  plural,
+  Row,
+  Stack,
+  sentenceOf,
+  Table,
+} from '../../ui';
+import { drawDots, drawPath } from '../drawing';
+import { gridText, type ToolProps, useDrawing, useInView, useSetting } from '../lab';
+import { Help, PasteBox } from '../parts';
+
+type Entry = PositionPair & { line: number };
+
+const MAX_LISTED = 100;
+const AGREEING_TILES = 0.005;
+
+function gapOf({ client, server }: PositionPair): number {
+  return Math.hypot(client.col - server.col, client.row - server.row);
+}
+
+const COLUMNS: Column<Entry>[] = [
+  { header: 'Line', cell: ({ line }) => line },
+  { header: 'Client', cell: ({ client }) => gridText(client) },
+  { header: 'Server', cell: ({ server }) => gridText(server) },
+  { header: 'Apart', cell: (entry) => formatNumber(gapOf(entry)), numeric: true },
+];
+
+function exampleOn({ bounds }: MapGeometry): string {
+  const first = Math.max(bounds?.minCol ?? 0, bounds?.minRow ?? 0);
+  return Array.from({ length: 7 }, (_, step) => [first + 9 + 2 * step, first + 2 + step + (step % 2)])
+    .map(([col, row]) => `client (${row}, ${col}) server (${col}, ${row})`)
+    .join('\n');
+}
+
+export function PairsTool({ lab, text, onText }: ToolProps): ReactNode {
+  const { geometry, view } = lab;
+  const [space, setSpace] = useSetting<Space>('space', 'grid');
+  const { entries, skipped, mismatch } = useMemo(() => {
+    const read = readPasted(text, space, 2);
+    const all = read.lines.map(({ line, positions }): Entry => {
+      const [client, server] = positions.map((numbers) => pointOfNumbers(numbers, space, geometry));
+      return { line, client, server };
+    });
+    // The lab's own width is only a guess at the game's.
+    const found = findMismatch(all, geometry) ?? findMismatch(all, { ...geometry, indexWidth: null });
+    return { entries: all, skipped: read.skipped, mismatch: found };
+  }, [text, space, geometry]);
+  const differing = entries.filter((entry) => gapOf(entry) > AGREEING_TILES).length;
+  useInView(
+    lab,
+    entries.flatMap(({ client, server }) => [client, server]),
+  );
+  useDrawing(lab, (frame) => {
+    const traceLinks = (): void => {
+      for (const { client, server } of entries) frame.viewport.traceLine(frame.context, [client, server]);
+    };
+    drawPath(frame, traceLinks, '--correction', { width: 1 });
+    drawDots(
+      frame,
+      entries.map(({ server }) => server),
+      '--server',
+      'server',
+    );
+    drawDots(
+      frame,
+      entries.map(({ client }) => client),
+      '--client',
+    );
+  });
+
+  return (
+    <Stack>
+      <PasteBox
+        label="The client’s position, then the server’s"
+        placeholder={'client (3, 12) server (12, 3)\n4, 14, 14, 4'}
+        {...{ text, space, skipped, onText }}
+        onSpace={setSpace}
+        example={() => exampleOn(geometry)}
+      />
+      {entries.length === 0 ? (
+        <Help>
+          Paste one pair a line, from several places on the map. The code that diagnoses pull-backs names the mismatch:
+          swapped axes, an anchor offset, rounding or an index width.
+        </Help>
+      ) : (
+        <>
+          {mismatch ? (
+            <Notice tone="warning">
+              <CauseBadge cause={mismatch.cause} /> {sentenceOf(mismatch.description)} That explains{' '}
+              {formatCount(mismatch.matched)} of {plural(differing, 'pair')} that differ.
+            </Notice>
+          ) : (
+            <Notice tone={differing > 0 ? 'accent' : 'ok'}>
+              {differing > 0
+                ? `${formatCount(differing)} of ${plural(entries.length, 'pair')} differ, but by no known coordinate bug. Check the tile size, and add pairs from other places.`
+                : 'Client and server agree on every pair.'}
+            </Notice>
+          )}
+          <Row gap={3}>
+            <Row gap={1}>
+              <Mark kind="client" /> Client
+            </Row>
+            <Row gap={1}>
+              <Mark kind="server" /> Server
+            </Row>
+          </Row>
+          <Table
+            label="Pairs"
+            columns={COLUMNS}
+            items={entries.slice(0, MAX_LISTED)}
+            keyOf={({ line }) => line}
+            onSelect={({ server }) => view.setCamera(server)}
+          />
+        </>
+      )}
+    </Stack>
+  );
+}
