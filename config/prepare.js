@@ -6,7 +6,12 @@ import { run } from './run.js';
 import { installRealServers, installTestTools } from './system-packages.js';
 
 const { values: wanted } = parseArgs({
-  options: { build: { type: 'boolean' }, 'test-tools': { type: 'boolean' }, 'real-servers': { type: 'boolean' } },
+  options: {
+    build: { type: 'boolean' },
+    packaging: { type: 'boolean' },
+    'test-tools': { type: 'boolean' },
+    'real-servers': { type: 'boolean' },
+  },
 });
 
 function readJson(path) {
@@ -24,10 +29,15 @@ function isInstalled() {
   });
 }
 
-if (!isInstalled()) {
-  console.error('Installing packages. SQLite may have to compile, which takes a few minutes.');
-  run('npm', ['ci', '--include=dev']);
+// During a global install from git, npm passes --global on to this script, and has installed nothing here.
+const HERE = ['--global=false', '--prefix', '.'];
+
+if (!isInstalled()) run('npm', ['ci', ...HERE, '--include=dev', '--ignore-scripts', '--dry-run=false']);
+// Building the package needs no SQLite, and whoever installs it gets their own.
+if (!wanted.packaging && !existsSync('node_modules/better-sqlite3/build/Release/better_sqlite3.node')) {
+  console.error('Setting up SQLite. Where it has to compile, that takes a few minutes.');
+  run('npm', ['rebuild', ...HERE, 'better-sqlite3']);
 }
 if (wanted['test-tools']) installTestTools();
 if (wanted['real-servers']) installRealServers();
-if (wanted.build) run(process.execPath, ['config/build.js', '--changed']);
+if (wanted.build || wanted.packaging) run(process.execPath, ['config/build.js', '--changed']);
