@@ -31,15 +31,24 @@ export async function peek<Piece>(
     failure = error;
   }
   async function* all(waiting: Piece[]): Pieces<Piece> {
-    try {
-      while (waiting.length > 0) yield waiting.shift() as Piece;
-      if (failure) throw failure;
-      yield* pieces;
-    } finally {
-      await pieces.return();
-    }
+    while (waiting.length > 0) yield waiting.shift() as Piece;
+    if (failure) throw failure;
+    yield* pieces;
   }
-  return { head, all: all([...head]) };
+  return { head, all: closing(all([...head]), pieces) };
+}
+
+/** A generator that is ended before its first step runs none of its code, and so would leave its source open. */
+function closing<Piece>(pieces: Pieces<Piece>, source: Pieces<unknown>): Pieces<Piece> {
+  const end = pieces.return.bind(pieces);
+  return Object.assign(pieces, { return: () => end().finally(() => source.return()) });
+}
+
+export function mapPieces<From, To>(pieces: Pieces<From>, convert: (piece: From) => To): Pieces<To> {
+  async function* converted(): Pieces<To> {
+    for await (const piece of pieces) yield convert(piece);
+  }
+  return closing(converted(), pieces);
 }
 
 export async function peekBytes(

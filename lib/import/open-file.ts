@@ -1,13 +1,15 @@
 /** Tells a file's format from its content, never from its name. */
 import { UserError } from '../model/errors';
-import { type ByteSource, type Pieces, peek, peekBytes, plainBytes, startsWith } from './bytes';
+import { type ByteSource, mapPieces, type Pieces, peek, peekBytes, plainBytes, startsWith } from './bytes';
 import { type ColumnOptions, Columns } from './columns';
 import { RowSplitter, type TableRow } from './delimited';
 import { findDelimiter } from './header';
 import { jsonItemsOf } from './json-items';
 import { headerOfObjects, isObject, rowsOfObjects, tryParse } from './json-rows';
 import { linesOf, type TextLine } from './lines';
+import { openSheet } from './sheets';
 import { type TextOptions, textOf } from './text';
+import { ZIP_MAGIC } from './zip';
 
 export interface TableOptions extends TextOptions, ColumnOptions {
   /** Without it, the one of comma, semicolon, tab, bar and space that fits the rows. */
@@ -54,6 +56,10 @@ export async function openFile(source: ByteSource, options: TableOptions): Promi
     await bytes.return();
     throw new UserError('unsupported', `the file is ${foreign[1]}.`);
   }
+  if (startsWith(head, ZIP_MAGIC)) {
+    const { sheets, rows } = await openSheet(bytes, options);
+    return { ...(await tableOfRows('xlsx', rows, options)), sheets };
+  }
   let length = 0;
   const text = await peek(textOf(bytes, options), (piece) => {
     length += piece.length;
@@ -93,10 +99,7 @@ export function tableOfJson({ format, objects, items }: JsonStream, options: Tab
   const header = headerOfObjects(objects);
   const sample = objects.map((object, at) => ({ line: at + 1, text: JSON.stringify(object) }));
   const columns = new Columns(rowsOfObjects(sample, header), { ...options, header });
-  async function* pages(): Pieces<TableRow[]> {
-    for await (const page of items) yield rowsOfObjects(page, header);
-  }
-  return { format, columns, pages: pages() };
+  return { format, columns, pages: mapPieces(items, (page) => rowsOfObjects(page, header)) };
 }
 
 async function* splitRows(lines: Pieces<TextLine[]>, delimiter: string): Pieces<TableRow[]> {
@@ -123,9 +126,11 @@ async function tableOfRows(
   delimiter?: string,
 ): Promise<TableStream> {
   const { sample, all } = await samplePages(rows);
-  const columns = new Columns(sample, options, delimiter);
-  async function* pages(): Pieces<TableRow[]> {
-    for await (const page of all) yield columns.dataRows(page);
+  try {
+    const columns = new Columns(sample, options, delimiter);
+    return { format, columns, pages: mapPieces(all, (page) => columns.dataRows(page)) };
+  } catch (error) {
+    await all.return();
+    throw error;
   }
-  return { format, columns, pages: pages() };
 }

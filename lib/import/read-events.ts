@@ -2,6 +2,7 @@
 import { type CheckedBatch, EventIntake } from '../intake/event-intake';
 import { eventSchemas } from '../model/event-schemas';
 import type { GameEvent, Rejection } from '../model/events';
+import { MAX_LINE_BYTES } from '../model/limits';
 import { StreamRows } from '../wire/batch';
 import type { ByteSource, Pieces } from './bytes';
 import type { TableRow } from './delimited';
@@ -35,6 +36,9 @@ export interface Batcher<Item> {
   take(): CheckedBatch;
 }
 
+/** The intake reads bytes several times faster than text. */
+const lineBytes = Buffer.alloc(MAX_LINE_BYTES);
+
 export class LineBatcher implements Batcher<TextLine> {
   private intake = new EventIntake();
 
@@ -45,7 +49,7 @@ export class LineBatcher implements Batcher<TextLine> {
   add(lines: TextLine[]): void {
     for (const { line, text, error } of lines) {
       if (error) this.intake.reject(line, error);
-      else this.intake.addText(text, line);
+      else this.intake.addLine(lineBytes, line, 0, lineBytes.write(text));
     }
   }
 

@@ -79,7 +79,8 @@ export interface ImportPreview {
   table?: {
     header: string[];
     rows: { line: number; cells: string[] }[];
-    columns: [field: string, column: string][];
+    /** Each field in use, with its place in the header. */
+    columns: { field: string; column: number }[];
     sheets?: string[];
   };
   events: GameEvent[];

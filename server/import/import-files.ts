@@ -11,9 +11,8 @@ import type { Engine } from '../engine/engine';
 import { loadSettings, type SettingFlags } from '../settings';
 import { counted, describeReport } from './describe-report';
 import { explainFileError } from './file-errors';
+import { type ImportSource, readSource } from './import-source';
 import { ProgressLine } from './progress-line';
-import { ReadFile } from './read-file';
-import { storeFile } from './store-file';
 
 export type ImportFlags = SettingFlags & ImportOptions & { json?: boolean };
 
@@ -27,7 +26,7 @@ class FileImports {
   constructor(private readonly flags: ImportFlags) {}
 
   /** A file that is refused does not stop the others. */
-  async read(path: string): Promise<ReadFile | undefined> {
+  async read(path: string): Promise<ImportSource | undefined> {
     const { progress } = this;
     async function* bytes(): Pieces<Uint8Array> {
       try {
@@ -42,13 +41,13 @@ class FileImports {
         throw explainFileError(error);
       }
     }
-    return ReadFile.of(bytes(), this.flags).catch((error) => this.refuse(path, error));
+    return readSource(bytes(), this.flags).catch((error) => this.refuse(path, error));
   }
 
-  async store(engine: Engine | undefined, path: string, file: ReadFile): Promise<void> {
+  async store(engine: Engine | undefined, path: string, file: ImportSource): Promise<void> {
     const name = nameOf(path);
     try {
-      const report = await storeFile(engine, file, (progress) => this.progress.show(name, progress));
+      const report = await file.store(engine, (progress) => this.progress.show(name, progress));
       this.progress.clear();
       for (const note of report.notes) console.error(printable(`${name}: ${note}`));
       for (const { line, error } of report.rejected) this.complain(`${name}: line ${line}: ${error}`);
@@ -59,8 +58,6 @@ class FileImports {
       if (!this.flags.json) await writeResults(describeReport(name, report).map((line) => `${printable(line)}\n`));
     } catch (error) {
       this.refuse(path, error);
-    } finally {
-      file.close();
     }
   }
 
@@ -85,7 +82,7 @@ export async function importFiles(paths: string[], flags: ImportFlags): Promise<
   const { dataDir } = loadSettings(flags);
   const imports = new FileImports(flags);
   // Read before the folder is locked, since the other end of the pipe may be an export from it.
-  const early = new Map<string, ReadFile | undefined>();
+  const early = new Map<string, ImportSource | undefined>();
   for (const path of paths) {
     if (!early.has(path) && (path === STANDARD_INPUT || paths.length === 1)) early.set(path, await imports.read(path));
   }

@@ -21,6 +21,8 @@ const MAX_LISTED_SESSIONS = 20;
 
 /** The file and the store hold different recordings under the same session ids. */
 export class OtherRecording extends UserError {
+  readonly option = 'prefix';
+
   constructor([{ session, reason }, ...others]: Conflict[]) {
     const more = others.length > 0 ? ` The same goes for ${others.length} more.` : '';
     super(

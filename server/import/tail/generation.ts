@@ -1,0 +1,77 @@
+import { LineSplitter, type TextLine, TOO_LONG } from '@/lib/import/lines';
+import { declaredEncoding, TextReader } from '@/lib/import/text';
+import type { ReadOptions } from '@/lib/import/times';
+import type { CheckedBatch } from '@/lib/intake/event-intake';
+import type { TailState } from './ledger';
+import { createLineReader, type LineReader } from './line-reader';
+import { type Cursor, cursorAfter, type LogFile } from './log-file';
+
+const STEP_BYTES = 512 * 1024;
+const SAMPLE_BYTES = 256 * 1024;
+const SAMPLE_LINES = 2000;
+const LINE_ENDS: Record<string, Buffer> = { 'utf-16le': Buffer.from([0x0a, 0]), 'utf-16be': Buffer.from([0, 0x0a]) };
+const LINE_FEED = Buffer.from([0x0a]);
+
+/** One file of a rotating log, read in whole lines. */
+export class Generation {
+  /** When it was last seen to grow. */
+  grewAt = performance.now();
+  private size = 0;
+  private text: TextReader | undefined;
+  private reader: LineReader | undefined;
+
+  constructor(
+    readonly file: LogFile,
+    /** It is changed in place, since the saved state holds it too. */
+    readonly cursor: Cursor,
+    private readonly options: ReadOptions,
+    private readonly state: TailState,
+  ) {}
+
+  /**
+   * Takes the next lines, and moves the cursor past them. A last line without its line break is left for
+   * its writer to finish, unless the file `isFinished`.
+   */
+  step(isFinished: boolean): CheckedBatch | undefined {
+    const { file, cursor } = this;
+    if (file.size !== this.size) [this.size, this.grewAt] = [file.size, performance.now()];
+    const bytes = file.read(cursor.offset, STEP_BYTES);
+    // Checked after the read, so that bytes from a file that was truncated meanwhile are never used.
+    if (bytes.length === 0 || !file.holds(cursor)) return undefined;
+    if (!this.reader)
+      this.text = new TextReader(declaredEncoding(file.read(0, 512), this.options.encoding), this.options.onNote);
+    const wholeLength = this.wholeLength(bytes);
+    if (wholeLength === 0 && bytes.length === STEP_BYTES) {
+      const isHole = bytes.every((byte) => byte === 0);
+      Object.assign(cursor, cursorAfter(cursor, bytes, 0, !isHole));
+      return { body: new Uint8Array(0), result: { accepted: 0, rejected: [] } };
+    }
+    const taken = wholeLength === 0 && isFinished ? bytes : bytes.subarray(0, wholeLength);
+    if (taken.length === 0) return undefined;
+    const lines = this.linesOf(taken, cursor.lineCount);
+    if (cursor.isInLongLine) lines[0] = { line: cursor.lineCount + 1, text: '', error: TOO_LONG };
+    this.reader ??= createLineReader(this.sample(lines), this.options, this.state);
+    const batch = this.reader?.(lines);
+    if (batch) Object.assign(cursor, cursorAfter(cursor, taken, wholeLength === 0 ? 0 : lines.length));
+    return batch;
+  }
+
+  private sample(next: TextLine[]): TextLine[] {
+    const head = this.file.read(0, Math.min(SAMPLE_BYTES, this.cursor.offset));
+    return [...this.linesOf(head.subarray(0, this.wholeLength(head)), 0), ...next].slice(0, SAMPLE_LINES);
+  }
+
+  private wholeLength(bytes: Buffer): number {
+    const lineEnd = LINE_ENDS[this.text?.encoding ?? ''] ?? LINE_FEED;
+    let at = bytes.lastIndexOf(lineEnd);
+    while (at > 0 && at % lineEnd.length !== 0) at = bytes.lastIndexOf(lineEnd, at - 1);
+    return at < 0 ? 0 : at + lineEnd.length;
+  }
+
+  private linesOf(bytes: Buffer, lineCount: number): TextLine[] {
+    const splitter = new LineSplitter(lineCount, '\n');
+    // A writer that does not append leaves a hole of zeros when its file is truncated under it.
+    const text = (this.text as TextReader).decode(bytes).replace(/^\0+/, '');
+    return [...splitter.push(text), ...splitter.end()];
+  }
+}
