@@ -74,6 +74,8 @@ export interface ErrorShape {
   serverSpeed?: number;
   /** Some step was longer than the limit allows. */
   hasLongStep: boolean;
+  /** Nearly every step of the last seconds was too long, by about this ratio. */
+  strideRatio?: number;
   /** Every correction went to one spot. */
   isStuck: boolean;
 }

@@ -21,10 +21,13 @@ function frameMsOf({ frameMs, start, positionGapMs }: Dispute, { serverWindows }
 export const frameOffset: DisputeJudge = (dispute, file) => {
   const { shape, skill, start, end, run, earlyMs = 0 } = dispute;
   const frameMs = frameMsOf(dispute, file);
-  if (!shape || !frameMs || shape.isStuck) return undefined;
+  if (!shape || !frameMs || shape.isStuck || shape.strideRatio) return undefined;
+  // A difference in speed gives an error at nearly every claim, which may be near a frame's length by chance.
+  const isEveryClaim = shape.correctedShare > 0.4 && run.count > 2;
+  if (isEveryClaim && dispute.underEffect?.kind === 'speed') return undefined;
   const isFrames = (ms: number, most: number): boolean => {
     const frames = Math.round(Math.abs(ms) / frameMs);
-    return frames >= 1 && frames <= most && Math.abs(Math.abs(ms) / frameMs - frames) <= TOLERANCE_FRAMES;
+    return frames >= 1 && frames <= most && Math.abs(Math.abs(ms) / frameMs - frames) <= TOLERANCE_FRAMES / (isEveryClaim ? 2.5 : 1);
   };
   const isSudden = skill !== undefined || (shape.isGradual === false && shape.correctedShare < 0.3 && run.count < 4);
   const isByError = shareOf(shape.errorsMs, (ms) => isFrames(ms, isSudden ? MAX_FRAMES : 1)) >= MIN_SHARE;

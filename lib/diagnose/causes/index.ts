@@ -12,7 +12,7 @@ import { networkStall, unevenLatency } from './network-stall';
 import { precisionDrift } from './precision-drift';
 import { rootIgnored } from './root-ignored';
 import { serverHitch, slowServer } from './server-stall';
-import { persistentLead, speedHack } from './speed-hack';
+import { longStrides, persistentLead, speedHack } from './speed-hack';
 import { blink, mismatchOfSpeeds, mismatchUnderEffect } from './speed-mismatch';
 import { teleportHack } from './teleport-hack';
 import { offMap, undecided } from './unknown';
@@ -28,6 +28,7 @@ const AFTER_OFFENCES: DisputeJudge[] = [
   clientStall,
   networkStall,
   effectInFlight,
+  longStrides,
   clockDrift,
   frameOffset,
   likelyCoordinateBug,

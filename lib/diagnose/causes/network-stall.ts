@@ -58,7 +58,7 @@ export const unevenLatency: DisputeJudge = (
   }
   if (earlyMs < MIN_JITTER_MS || (shape && shape.behindShare > 0.5) || Math.min(...(shape?.errorsMs ?? []), 1e9) > 1e8)
     return undefined;
-  if (shape?.extrasMs.some((extraMs) => extraMs > earlyMs)) return undefined;
+  if (shape?.extrasMs.some((extraMs) => extraMs > earlyMs) || shape?.strideRatio) return undefined;
   const summary = `Latency was uneven: the corrected claim came ${duration(earlyMs)} sooner than those before it, with a step of legal length.`;
   return { ...common, summary, facts: { earlyMs, rttMs }, marks: [mark(start - earlyMs, start, 'Early claim')] };
 };

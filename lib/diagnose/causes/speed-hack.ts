@@ -87,6 +87,22 @@ export const speedHack: OffenceJudge<'speed'> = (offence, file) => {
   };
 };
 
+/** The server's corrections kept the gain small, but the steps between them were all too long. */
+export const longStrides: DisputeJudge = ({ shape, run, limit, rttMs, underEffect, start, end }, file) => {
+  if (!shape?.strideRatio || limit === undefined || underEffect?.kind === 'speed') return undefined;
+  const speed = brief(limit * shape.strideRatio);
+  const what = `Moved at ${amount(speed)} ${speedUnit(file.join)} against a limit of ${amount(limit)}, step after step for seconds, until the server pulled the player back.`;
+  return {
+    cause: 'speed-hack',
+    summary: what,
+    strength: Math.min(0.9, 0.5 + 0.04 * run.count),
+    facts: { speedTilesPerSecond: speed, limitTilesPerSecond: limit, ratio: shape.strideRatio, rttMs },
+    marks: [mark(start, end, 'Steps over the limit')],
+    ruledOut: ruledOut(file, run, 'Delay changes when claims arrive, not how long their steps are.'),
+    ifShared: [{ traits: ['limit'], revise: (who) => limitTooLow(what, who) }],
+  };
+};
+
 export const persistentLead: DisputeJudge = (
   { shape, run, limit, rttMs, absent, start, end },
   file,
@@ -102,7 +118,7 @@ export const persistentLead: DisputeJudge = (
   const what = `Ran ahead of the limit of ${amount(limit)} ${speedUnit(file.join)} again after each of ${counted(run.count, 'correction')} in ${duration(spanMs)}${by}.`;
   return {
     cause: 'speed-hack',
-    summary: `${what} The server was moving the player at full speed, and claims came evenly.`,
+    summary: `${what} The server was moving the player at full speed, and there was no stall.`,
     strength: Math.min(0.85, strengthOf(spanMs, MIN_LEAD_MS)),
     facts: {
       speedTilesPerSecond: shape.growth && brief(limit * (1 + shape.growth)),

@@ -5,11 +5,13 @@
  * gains a cheat anything. Under an effect, it holds only once the client has that effect.
  */
 import { type DisputeJudge, type Judgement, mark, type OffenceJudge, type SessionFile } from '../judge/judgement';
-import type { Dispute, EffectClue } from '../symptoms';
+import type { Dispute, EffectClue, Offence } from '../symptoms';
 import { amount, capitalised, effectName, effectNoun, speedUnit, tiles } from '../words';
 
 /** A server that moves the player at less than this share of the limit is applying another one. */
-export const FULL_SPEED_SHARE = 0.95;
+export const FULL_SPEED_SHARE = 0.93;
+
+const BARE_JUMP_MS = 60_000;
 
 export function originOfEffect(effect: EffectClue, { join }: SessionFile): string {
   if (effect.kind !== 'speed') return effect.name ? effectName(effect) : effectNoun(effect);
@@ -78,12 +80,15 @@ export const mismatchOfSpeeds: DisputeJudge = (dispute, file) => {
   );
 };
 
-export const blink: OffenceJudge<'jump'> = ({ skill, tiles: length, start }, file) =>
-  skill && {
+/** Whoever also jumps without a skill has only happened to cast one. */
+export const blink: OffenceJudge<'jump'> = ({ skill, tiles: length, start }, file) => {
+ const isBare = (other: Offence): boolean => other.type === 'jump' && !other.skill && Math.abs(other.start - start) < BARE_JUMP_MS;
+ if (!skill || file.windows.some(({ summary }) => summary.offences?.some(isBare))) return undefined;
+ return {
     cause: 'speed-mismatch',
     origin: originOfEffect(skill, file),
     summary: `A move of ${tiles(length)} came with the ${effectName(skill)}, and was counted as running because the game reports no movement for it.`,
     strength: 0.7,
     facts: { effect: 'skill', skill: skill.name, jumpTiles: length },
     marks: [mark(skill.t, skill.t, capitalised(effectName(skill))), mark(start, start, 'Blink')],
-  };
+  };};

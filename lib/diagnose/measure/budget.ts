@@ -211,8 +211,9 @@ class Account {
     const excessTiles = distance(step.from, step.to) - step.reachTiles;
     const neighbours = Math.max(this.lastRatio, this.nextRatio(step, index));
     const isAlone = neighbours < 1.3 || ratio > 2.5 * neighbours;
-    if (isAlone && excessTiles > scene.thresholds.jumpTiles + this.holdTiles / 1.5 && shortMs > MIN_JUMP_MS)
-      return StepKind.Jump;
+    if (isAlone && excessTiles > scene.thresholds.jumpTiles + this.holdTiles / 1.5 && shortMs > MIN_JUMP_MS) {
+ return excuses.isShaken(step) ? StepKind.Excused : StepKind.Jump;
+}
     const isBlink = ratio > 2 && this.debtMs < 2 * MIN_DEBT_MS && excuses.skillAt(step);
     return isBlink ? StepKind.Excused : StepKind.Charged;
   }

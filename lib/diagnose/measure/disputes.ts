@@ -14,6 +14,8 @@ import { type Correction, distance, spansGap } from './track';
 
 const RUN_GAP_MS = 3000;
 const EXACT_PAIR_TILES = 0.03;
+const MIN_OFFSET_TILES = 0.2;
+const HELD_MS = 5000;
 const JITTER_LOOK_BACK_MS = 2000;
 const FRAME_RATE_MS = 5000;
 
@@ -45,16 +47,20 @@ export function isAtVertex({ facts: { offsetCols, offsetRows } }: Mismatch): boo
 }
 
 /** An offset along the player's way is what lag and speed give too, so it is firm only across it. */
-function weighed(mismatch: Mismatch | undefined, { aheadShare, behindShare }: ErrorShape): Dispute['mismatch'] {
+function weighed(scene: Scene, mismatch: Mismatch | undefined, shape: ErrorShape, run: readonly Correction[], isPlain: boolean): Dispute['mismatch'] {
   if (!mismatch) return undefined;
+  const { aheadShare, behindShare, typicalTiles = 0 } = shape;
+  // One error is corrected again and again until the first correction arrives, which looks constant too.
+  const isLasting = run[run.length - 1].t - run[0].t > (scene.rttAt(run[0].t) ?? 500) + (isPlain ? 500 : 5000);
   const isAlong = Math.max(aheadShare, behindShare) > 0.9;
-  if (mismatch.cause === 'rounding') return { ...mismatch, isFirm: !isAlong && mismatch.matched >= 3 };
+  if (mismatch.cause === 'rounding') return { ...mismatch, isFirm: isLasting && !isAlong && mismatch.matched >= 3 };
   if (mismatch.cause !== 'anchor-offset') return { ...mismatch, isFirm: true };
-  const isFirm = !isAlong && mismatch.matched >= (isAtVertex(mismatch) ? 2 : 4);
+  const isThroughout = typicalTiles >= MIN_OFFSET_TILES && mismatch.matched >= Math.max(4, 0.9 * spread(run).length);
+  const isFirm = !isAlong && (isLasting || run.length < mismatch.matched) && (isAtVertex(mismatch) || isThroughout);
   return isFirm || isAtVertex(mismatch) ? { ...mismatch, isFirm } : undefined;
 }
 
-function mismatchOf(scene: Scene, run: readonly Correction[]): Mismatch | undefined {
+function mismatchOf(scene: Scene, run: readonly Correction[], isPlain: boolean): Mismatch | undefined {
   const { claims, corrections } = scene.track;
   const [first, last] = [run[0], run[run.length - 1]];
   const pairsOf = (of: readonly Correction[]): PositionPair[] =>
@@ -66,6 +72,8 @@ function mismatchOf(scene: Scene, run: readonly Correction[]): Mismatch | undefi
   }
   const geometry = scene.geometryAt(first.t);
   const exact = findMismatch([...pairsOf(run), ...agreeing], geometry, EXACT_PAIR_TILES);
+  // A stall or a teleport leaves errors of any size, some of which fit a mapping roughly.
+  if (!isPlain) return exact;
   if (exact) return exact;
   const wider =
     run.length < 4 && corrections.length > run.length && findMismatch(pairsOf(corrections), geometry, EXACT_PAIR_TILES);
@@ -74,9 +82,15 @@ function mismatchOf(scene: Scene, run: readonly Correction[]): Mismatch | undefi
   // A server that only validates sends the player back to the last claim it took, which is a few steps old.
   const speed = Math.min(scene.rules.lenientAt(first.t), 20);
   const slackTiles = scene.reachTiles(speed, (scene.rttAt(first.t) ?? 200) + 2 * scene.pulse.longMs);
+  const isHeld = run.length >= 5 && last.t - first.t >= HELD_MS && distance(first.to, last.to) < 0.01;
+  const far = pairsOf(run).filter(({ client, server }) => distance(client, server) > slackTiles);
   const loose =
-    findMismatch(pairsOf(run), geometry, slackTiles) ?? findMismatch(pairsOf(run.slice(0, 1)), geometry, slackTiles);
-  return loose?.cause === 'anchor-offset' && !isAtVertex(loose) ? undefined : loose;
+    (far.length >= 3 && findMismatch(far, geometry, slackTiles, { minShare: 0.6, isOnePlaceEnough: isHeld })) ||
+    findMismatch(pairsOf(run), geometry, slackTiles, { minShare: run.length > 10 ? 0.5 : 1 }) ||
+    findMismatch(pairsOf(run.slice(0, 1)), geometry, slackTiles / 2);
+  // With this much slack an offset fits by chance unless it is at a vertex, and a width unless the player is held.
+  const isChance = loose?.cause === 'anchor-offset' ? !isAtVertex(loose) : loose?.cause === 'index-width' && !isHeld && loose.matched < 10;
+  return isChance ? undefined : loose;
 }
 
 /** How much sooner than its turn the claim came, counted from the worst claim shortly before. */
@@ -132,7 +146,7 @@ export function disputesOfRun(scene: Scene, run: Labelled[], isCorrected: boolea
     run: { start: telling[0].t, end: telling[telling.length - 1].t, count: telling.length },
     frameMs: briefIfFinite(scene.frameMs ?? NaN),
     positionGapMs: scene.frameMs ? undefined : briefIfFinite(usualGapMs(scene.track.positions)),
-    mismatch: weighed(known ?? mismatchOf(scene, telling), shape),
+    mismatch: weighed(scene, known ?? mismatchOf(scene, telling, plain.length > 0), shape, telling, plain.length > 0),
     frameReset: frameReset(scene, all),
     absent: absentFields(scene, all),
   };

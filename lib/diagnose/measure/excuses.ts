@@ -103,6 +103,14 @@ export class Excuses {
     return false;
   }
 
+  /** After a large correction a client may land anywhere between its replayed moves and the corrections still to come. */
+  isShaken({ from, to, start, end }: Step): boolean {
+    const earliest = start - (this.scene.rttAt(end) ?? 1000) - SKILL_MS;
+    return this.scene.track.corrections.some(
+      ({ t, client, to: target }) => t >= earliest && t <= start && client && 3 * distance(client, target) > distance(from, to),
+    );
+  }
+
   private isDisplaced({ from, to, start, end, reachTiles }: Step): boolean {
     const { scene } = this;
     for (const displacement of this.displacements) {

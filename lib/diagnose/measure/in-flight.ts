@@ -1,4 +1,5 @@
 /** Which change of the rules, if any, the client had not yet heard of when it was corrected. */
+import type { GridPoint } from '../../geometry/transforms';
 import type { EffectEvent } from '../../model/events';
 import { median } from '../numbers';
 import { PREDICTION_MS } from '../speed-rules';
@@ -88,13 +89,22 @@ function hasBeenPushed(scene: Scene, { effect, origin, to }: Displacement, claim
   return false;
 }
 
-function isUnheard(scene: Scene, change: RuleChange, { t, client, claim }: Correction): boolean {
+function isAhead({ track: { claims } }: Scene, claim: number, client: GridPoint, server: GridPoint): boolean {
+  if (claim < 1) return false;
+  const before = claims.point(claim - 1);
+  const along = (client.col - before.col) * (client.col - server.col) + (client.row - before.row) * (client.row - server.row);
+  return along > 0.7 * distance(client, before) * distance(client, server);
+}
+
+function isUnheard(scene: Scene, change: RuleChange, { t, client, to: target, claim }: Correction): boolean {
   const { clue, surelyUntil, possiblyUntil, speeds, displacement } = change;
   if (t < clue.t || t > Math.max(surelyUntil, possiblyUntil)) return false;
   const isSoon = t <= surelyUntil;
   if (speeds) {
     const { before, after } = speeds;
     const speed = clientSpeedAt(scene, claim);
+    // A client that has missed a rise falls behind.
+    if (after > before && before > 0 && client && isAhead(scene, claim, client, target)) return false;
     if (after > before) return !(speed > 1.1 * before) && (isSoon || speed > 0.9 * before);
     // Without claims there is no telling, and the grace is the client's.
     return isSoon || Number.isNaN(speed) || speed > (Number.isFinite(before) ? (after + before) / 2 : 1.5 * after);

@@ -2,14 +2,18 @@
 import type { GridPoint } from '../../geometry/transforms';
 import { Field } from '../../wire/rows';
 import type { PositionPair } from '../coordinates';
-import { brief, briefIfFinite, median, quantile, shareOf } from '../numbers';
+import { brief, briefIfFinite, median, quantile, shareOf, sum } from '../numbers';
 import type { ErrorShape } from '../symptoms';
+import { isWholeTiled } from './budget';
+import { Excuses } from './excuses';
 import { clientSpeedAt } from './in-flight';
 import type { Scene } from './scene';
-import { type Correction, distance, type Samples } from './track';
+import { type Correction, distance, type Samples, spansGap } from './track';
 
 const MAX_MEASURED = 40;
 const MAX_KEPT = 8;
+const STRIDE_LOOK_BACK_MS = 4000;
+const MIN_STRIDES = 4;
 const HEADING_MS = 1500;
 const ALONG_COSINE = 0.7;
 const SERVER_SPAN_MS = 400;
@@ -84,7 +88,7 @@ function serverSpeed(scene: Scene, corrections: readonly Correction[]): number {
     speeds.push((length * 1000) / (track[to].t - track[from].t));
     [length, from] = [0, to];
   }
-  return quantile(speeds, 0.6);
+  return quantile(speeds, 0.7);
 }
 
 export function quantumOf(pairs: PositionPair[]): number | undefined {
@@ -131,6 +135,32 @@ function hasLongStep(scene: Scene, start: number, end: number): boolean {
   );
 }
 
+/** Steps that obey a correction say nothing of the client's speed, and without its clock a stride is given a long gap. */
+function strideRatio(scene: Scene, start: number, end: number): number | undefined {
+  const { pulse, rules } = scene;
+  const { samples, clocks, longMs } = pulse;
+  if (!pulse.isClaimed || isWholeTiled(scene)) return undefined;
+  const excuses = new Excuses(scene);
+  const first = Math.max(1, samples.indexAt(start - Math.max(STRIDE_LOOK_BACK_MS, MIN_STRIDES * pulse.usualMs)) + 1);
+  const indexes = Array.from({ length: Math.max(0, samples.indexAt(end) - first + 1) }, (_, place) => first + place);
+  const steps = spread(indexes, 2 * MAX_MEASURED).flatMap((index) => {
+    const [from, to] = [samples.t(index - 1), samples.t(index)];
+    const limit = rules.lenientAt(from, to);
+    const timeMs = clocks.length > 0 ? pulse.turnMs(index) : Math.max(to - from, longMs);
+    const costMs = (scene.stepLength(index) * 1000) / limit;
+    const step = { from: samples.point(index - 1), to: samples.point(index), start: from, end: to, reachTiles: scene.reachTiles(limit, timeMs) };
+    const isPulled = costMs > 2 * timeMs && excuses.explains(step);
+    return costMs > 0 && !isPulled && !spansGap(scene.track.gaps, from, to) ? { ratio: costMs / timeMs, costMs, gapMs: to - from } : [];
+  });
+  const ratios = steps.map(({ ratio }) => ratio);
+  const least = 1 + scene.thresholds.speedToleranceShare;
+  const long = steps.filter(({ ratio }) => ratio > least);
+  const isFast = sum(long.map(({ costMs }) => costMs)) > (1 + (least - 1) / 2) * sum(long.map(({ gapMs }) => gapMs));
+  const isSteady = long.length >= Math.max(MIN_STRIDES, 0.6 * steps.length) && quantile(ratios, 0.85) < 1.3 * median(ratios);
+  const hasLasted = sum(long.map(({ gapMs }) => gapMs)) * (indexes.length / steps.length) >= STRIDE_LOOK_BACK_MS / 2;
+  return isFast && isSteady && hasLasted ? brief(median(long.map(({ ratio }) => ratio))) : undefined;
+}
+
 function measureError(
   scene: Scene,
   correction: Correction,
@@ -146,10 +176,13 @@ function measureError(
   const cosines = headingsAt(scene, correction).map(
     ({ col, row }) => (col * cols + row * rows) / Math.hypot(col, row) / tiles,
   );
-  const previous = counterpartOf(scene, claim - 1);
+  // Where `pos` only follows the claims, it is no counterpart, and does not match the correction either.
+  const own = counterpartOf(scene, claim);
+  const previous = own && distance(own, server) < 0.2 * tiles ? counterpartOf(scene, claim - 1) : undefined;
   const hasStep = pulse.isClaimed && claim > 0;
-  const since =
-    track.corrections.findLast((other) => other.t < t)?.t ?? (pulse.samples.length > 0 ? pulse.samples.t(0) : t);
+  const since = Math.max(
+ track.corrections.findLast((other) => other.t < t)?.t ?? (pulse.samples.length > 0 ? pulse.samples.t(0) : t),
+ scene.effects.findLast((effect) => effect.t < t && effect.kind === 'speed' && effect.speed !== track.join?.speed && rules.spanAt(t).source === effect)?.t ?? -Infinity);
   return {
     tiles,
     ms,
@@ -185,6 +218,7 @@ export function shapeOf(scene: Scene, corrections: readonly Correction[]): Error
     clientSpeed: briefIfFinite(median(spread(corrections).map(({ claim }) => clientSpeedAt(scene, claim)))),
     serverSpeed: briefIfFinite(serverSpeed(scene, corrections)),
     hasLongStep: hasLongStep(scene, start, end),
+    strideRatio: strideRatio(scene, start, end),
     isStuck: corrections.length >= 3 && corrections.every(({ to }) => distance(to, corrections[0].to) < 0.01),
   };
 }

@@ -13,6 +13,7 @@ const MIN_STEPS = 3;
 const CADENCE_GAIN_FACTOR = 4;
 const MIN_CADENCE_MS = 5000;
 const CHORD_MS = 500;
+const STAIRCASE_TILES = 6;
 const PACE_SPAN_MS = 1000;
 const MIN_PACE_SPANS = 8;
 const BRISK_SHARE = 0.75;
@@ -39,12 +40,12 @@ export function rulesOfSpeed({ rules, track }: Scene, t: number): string[] {
   return [`speed ${speed}`, speed < (track.join?.speed ?? Infinity) ? 'slow' : 'haste'];
 }
 
-/** Claims that swap places on the way lengthen the path, but not its chords. */
-function chordRatio(scene: Scene, first: number, last: number, limit: number): number {
+/** Claims that swap places on the way, or are rounded to whole tiles, lengthen the path, but not its chords. */
+function chordRatio(scene: Scene, first: number, last: number, limit: number, chordMs: number): number {
   const { samples } = scene.pulse;
   let [length, timeMs] = [0, 0];
   for (let from = first - 1, to = first; to <= last; to++) {
-    if (samples.t(to) - samples.t(from) < CHORD_MS) continue;
+    if (samples.t(to) - samples.t(from) < chordMs) continue;
     const chord = scene.length(samples.col(to) - samples.col(from), samples.row(to) - samples.row(from));
     if (chord > 0) timeMs += samples.t(to) - samples.t(from);
     length += chord;
@@ -85,8 +86,11 @@ function measureDebt(
     ? gainMs - rttFallMs >= CADENCE_GAIN_FACTOR * thresholds.speedGainMs &&
       isSteady &&
       end - start >= MIN_CADENCE_MS &&
-      chordRatio(scene, first, last, limit) > 1 + thresholds.speedToleranceShare
+      chordRatio(scene, first, last, limit, CHORD_MS) > 1 + thresholds.speedToleranceShare
     : gainMs >= thresholds.speedGainMs * (pulse.isClaimed ? 1 : 2) && (isSteady || (pulse.isClaimed && stride > 1.5));
+  const isWhole = (index: number): boolean => Number.isInteger(samples.col(index)) && Number.isInteger(samples.row(index));
+  const isStaircase = !scene.isStepping && steps.slice(1).every(isWhole) && chordRatio(scene, first, last, limit, (STAIRCASE_TILES * scene.length(1, 0) * 1000) / limit) < 1.1;
+  if (isStaircase) return undefined;
   if (!isProven && (isByCadence || gainMs < thresholds.speedGainMs / 2)) return undefined;
 
   const typicalRatio = quantile(

@@ -17,6 +17,7 @@ const SAME_EXCURSION_MS = 5000;
 const MAX_WALL_OFFENCES = 8;
 /** Before this, and a round trip and a half, nothing about a root is even suspicious. */
 const ROOT_SUSPICION_MS = 1000;
+const MIN_SUSPECT_ROOT_MS = 2500;
 
 /** A map is convex, so when the corners of the samples' box are on it, they all are. */
 function isWhollyOnMap(scene: Scene, samples: Samples): boolean {
@@ -134,12 +135,22 @@ export function wallOffences(scene: Scene, ledger: Ledger, excuses: Excuses): Wa
   return offences;
 }
 
+/** A client that got a root very late serves it afterwards. */
+function standsLater(scene: Scene, end: number): boolean {
+  const { samples } = scene.pulse;
+  let stillMs = 0;
+  for (let index = samples.indexAt(end) + 1; index < samples.length && samples.t(index - 1) < end + scene.thresholds.rootGraceMs; index++) {
+    if (index > 0 && scene.stepLength(index) === 0) stillMs += samples.t(index) - samples.t(index - 1);
+  }
+  return stillMs >= ROOT_SUSPICION_MS;
+}
+
 function measureRoot(scene: Scene, excuses: Excuses, { source, start, end }: SpeedSpan): RootOffence | undefined {
   const { pulse, thresholds, track } = scene;
   const { samples } = pulse;
   if (source?.type !== 'effect' || !scene.overlapsWindow({ start, end })) return undefined;
   if (track.gaps.some((gap) => gap.start < end && start < gap.end)) return undefined;
-  const rttMs = scene.rttAt(start) ?? 0;
+  const rttMs = Math.max(scene.rttAt(start) ?? 0, (scene.ackOf(source) ?? start) - start);
   const moves: Step[] = [];
   let obeyedAt = Infinity;
   for (
@@ -162,7 +173,7 @@ function measureRoot(scene: Scene, excuses: Excuses, { source, start, end }: Spe
     { proof: isAcked ? 'ack' : 'time', since: knownBy },
     // Messages arrive in order, so a client that obeyed a later correction had the root.
     { proof: 'correction', since: isAcked ? Infinity : obeyedAt },
-    { proof: 'none', since: isAcked ? Infinity : scene.knownBy(source, ROOT_SUSPICION_MS + 1.5 * rttMs) },
+    { proof: 'none', since: isAcked ? knownBy : scene.knownBy(source, ROOT_SUSPICION_MS + 1.5 * rttMs) },
   ] as const;
   for (const { proof, since } of stages) {
     const late = moves.filter((step) => step.start >= since);
@@ -171,16 +182,17 @@ function measureRoot(scene: Scene, excuses: Excuses, { source, start, end }: Spe
       (silence) => silence.isStall && silence.start < end && silence.settledAt > since,
     );
     const pulls = track.corrections.filter(
-      ({ t, client, to }) => t > since + rttMs && t <= end && client && distance(client, to) > 0.05,
+      ({ t, client, to }) => t > since + rttMs + pulse.longMs && t <= end && client && distance(client, to) > 0.05,
     );
-    const isPulledOn =
-      proof === 'ack' && isQuiet && pulls.length >= 3 && pulls[pulls.length - 1].t - pulls[0].t >= ROOT_SUSPICION_MS;
+    const isPulledLong = pulls.length >= 2 && pulls[pulls.length - 1].t - pulls[0].t >= 0.9 * ROOT_SUSPICION_MS;
+    const isPulledOn = isQuiet && (proof === 'ack' ? isPulledLong : proof === 'none' && isAcked && pulls.length > 0);
     const walked = late.reduce((total, { from, to }) => total + distance(from, to), 0);
     const hasWalked =
       walked >= thresholds.rootTiles + (scene.isStepping ? 1 : 0) && (late.length > 1 || pulse.usualMs >= 500);
     if (!hasWalked && !(isPulledOn && !excuses.isCarried(since, end))) continue;
     const until = Math.max(late.at(-1)?.end ?? since, isPulledOn ? pulls[pulls.length - 1].t : since);
-    if (proof === 'none' && until < end - Math.max(500, 2 * pulse.usualMs)) continue;
+    const isToTheEnd = until >= end - Math.max(500, 1.5 * pulse.usualMs);
+    if (proof === 'none' && (!isToTheEnd || (!isAcked && (end - start < MIN_SUSPECT_ROOT_MS || standsLater(scene, end))))) continue;
     return {
       type: 'root',
       ...scene.located(start, until, until, samples.point(Math.max(0, samples.indexAt(start)))),
