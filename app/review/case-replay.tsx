@@ -1,10 +1,10 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { Crosshair, Pause, Play, SquareArrowOutUpRight, Undo2, VideoOff } from 'lucide-react';
-import { type ReactNode, useEffect, useMemo } from 'react';
-import { emptyBox, extendBox } from '@/lib/geometry/box';
+import { type ReactNode, useEffect, useMemo, useRef } from 'react';
 import type { Moment } from '@/lib/model/moment';
 import { DEFAULT_VIEW, type LayerId } from '@/lib/replay/view';
 import { links } from '../data';
+import { cameraFitting } from '../map/viewport';
 import { playerShortcuts, useShortcuts } from '../replay/shortcuts';
 import { Stage } from '../replay/stage/stage';
 import { usePlayerState, useReplay, useStore } from '../replay/use-replay';
@@ -15,11 +15,13 @@ import { reachLayer } from './reach-layer';
 import { useKeys } from './use-keys';
 
 /** What a GM needs. The engineer's other layers are in the menu. */
-const LAYERS: LayerId[] = ['server', 'client', 'corrections', 'others', 'names'];
+const LAYERS: LayerId[] = ['server', 'client', 'corrections', 'others'];
 const PLAYER_KEYS = [' ', 'ArrowLeft', 'ArrowRight', 'Shift+ArrowLeft', 'Shift+ArrowRight', '[', ']'];
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4].map((speed) => ({ value: String(speed), label: `${speed}×` }));
 const LEAD_MS = 5000;
-const FRAMING = { paddingPx: 36, maxTilePx: 64 };
+/** Room for the labels beside the reach, and for the controls above and below it. */
+const MARGIN_PX = { across: 240, down: 150 };
+const MAX_TILE_PX = 96;
 
 function Recorded({ moment }: { moment: Moment }): ReactNode {
   const { session, t, start, end, reach, chart } = moment;
@@ -27,16 +29,16 @@ function Recorded({ moment }: { moment: Moment }): ReactNode {
   const { player, map } = replay;
   const { wantsToPlay, speed, outline } = usePlayerState(replay);
   const playheadT = useStore(replay.readableScene).t;
+  const frame = useRef<HTMLDivElement>(null);
   const layers = useMemo(() => (reach ? [reachLayer(reach)] : []), [reach]);
 
   function showMoment(): void {
     player.pause();
     player.seek(t);
-    if (!reach) return;
-    const box = emptyBox();
-    for (const { col, row } of [...reach.outline, reach.to]) extendBox(box, col, row);
-    replay.follow(false);
-    map.fit(box, FRAMING);
+    const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
+    const room = [clientWidth - MARGIN_PX.across, clientHeight - MARGIN_PX.down] as const;
+    replay.follow(!reach);
+    if (reach) map.setCamera(cameraFitting([...reach.outline, reach.to], moment.projection, ...room, MAX_TILE_PX));
   }
   function playFromBefore(): void {
     player.seek(Math.max(start, (reach?.from.t ?? t) - LEAD_MS));
@@ -53,7 +55,7 @@ function Recorded({ moment }: { moment: Moment }): ReactNode {
 
   return (
     <>
-      <div className={styles.replay}>
+      <div ref={frame} className={styles.replay}>
         <Stage replay={replay} extraLayers={layers} />
         <div className={styles.transport}>
           <IconButton

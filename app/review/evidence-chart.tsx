@@ -24,7 +24,8 @@ export function EvidenceChartPanel({ chart, moment, playheadT, onSeek }: ChartPr
   const [low = 0, high = 1] = extent(points.flatMap(({ player, honest }) => [player ?? 0, honest ?? 0]));
   const bottom = height - MARGIN.bottom;
   const x = scaleLinear([moment.start, moment.end], [MARGIN.left, width - MARGIN.right]);
-  const y = scaleLinear([Math.min(0, low), high > low ? high : low + 1], [bottom, MARGIN.top]).nice(4);
+  // Jitter just below zero is not worth a step of the axis.
+  const y = scaleLinear([low < -high / 20 ? low : 0, high > low ? high : low + 1], [bottom, MARGIN.top]).nice(4);
   const lineOf = (side: 'player' | 'honest'): string =>
     line<Point>(
       ({ t }) => x(t),

@@ -1,3 +1,4 @@
+import type { Projection } from '../geometry/projection';
 import type { GridPoint } from '../geometry/transforms';
 import type { TimeRange } from './page';
 
@@ -53,6 +54,7 @@ export interface Moment extends TimeRange {
   t: number;
   /** False once the recording has expired. */
   isRecorded: boolean;
+  projection: Projection;
   chart: EvidenceChart | null;
   reach: Reach | null;
   comparison: Comparison | null;

@@ -3,8 +3,9 @@ import type { Cause } from '../model/finding';
 import type { EvidenceChart } from '../model/moment';
 import type { TimeRange } from '../model/page';
 import { lastAtOrBefore } from '../track/search';
-import type { Pace } from './pace';
+import type { Pace, Stride } from './pace';
 import type { IsBlocked } from './reach';
+import { stridesWithin, triedWhileRooted } from './rooted';
 
 export interface ChartInput {
   pace: Pace;
@@ -18,14 +19,26 @@ export interface ChartInput {
 
 const POINTS = 240;
 const AVERAGE_MS = 1000;
+const SILENCE_MS = 400;
+const BURST_MS = 100;
 const PROBES_PER_STEP = 8;
 
 function timesOf({ start, end }: TimeRange): number[] {
   return Array.from({ length: POINTS + 1 }, (_, step) => start + ((end - start) * step) / POINTS);
 }
 
+/** Of positions that arrive together after a silence, only the last stays, which spreads them over the wait. */
+function withoutBursts(strides: Stride[]): Stride[] {
+  let burstEnd = -Infinity;
+  return strides.filter(({ t, leg }, at) => {
+    if (t - strides[at - 1]?.t > SILENCE_MS) burstEnd = t + BURST_MS;
+    return !(strides[at + 1]?.t <= burstEnd && strides[at + 1].leg === leg);
+  });
+}
+
 function speedChart({ pace, range, usualSpeed }: ChartInput): EvidenceChart {
-  const { strides, rules, hasLimit } = pace;
+  const { rules, hasLimit } = pace;
+  const strides = withoutBursts(pace.strides);
   const times = Float64Array.from(strides, ({ t }) => t);
   const totalAt = (t: number): { leg: number; travelled: number } | undefined => {
     const at = lastAtOrBefore(times, t);
@@ -47,8 +60,7 @@ function speedChart({ pace, range, usualSpeed }: ChartInput): EvidenceChart {
     title: 'Speed',
     unit: `${pace.unit} a second`,
     honestLabel: hasLimit ? 'What the rules allow' : "Others' usual best",
-    caption:
-      'Lag shows as a dip and then a spike that makes up for it. A cheat goes above the line with no dip before.',
+    caption: 'Lag can make a brief spike, after a dip. Staying above the line, or a spike with no dip, is not lag.',
     points,
   };
 }
@@ -75,7 +87,7 @@ function clockChart({ pace: { track }, range, tickRate }: ChartInput): EvidenceC
 }
 
 function wallChart({ pace, range, isBlocked }: ChartInput): EvidenceChart | undefined {
-  const strides = pace.strides.filter(({ t }) => t >= range.start && t <= range.end);
+  const strides = stridesWithin(pace, range);
   let inside = 0;
   const totals = strides.map((to, at) => {
     const from = strides[at - 1] ?? to;
@@ -97,9 +109,26 @@ function wallChart({ pace, range, isBlocked }: ChartInput): EvidenceChart | unde
   };
 }
 
+function rootChart({ pace, range }: ChartInput): EvidenceChart | undefined {
+  const totals = triedWhileRooted(pace, range);
+  if (!totals.at(-1)?.tried) return undefined;
+  const times = Float64Array.from(totals, ({ t }) => t);
+  return {
+    title: 'Distance tried while rooted',
+    unit: pace.unit,
+    honestLabel: 'An honest player',
+    caption: "It counts only from when the player's game knew of each root, and includes steps that were pulled back.",
+    points: timesOf(range).map((t) => ({ t, player: totals[lastAtOrBefore(times, t)]?.tried ?? 0, honest: 0 })),
+  };
+}
+
+const CHARTS: Partial<Record<Cause, (input: ChartInput) => EvidenceChart | undefined>> = {
+  'clock-hack': clockChart,
+  'wall-hack': wallChart,
+  'root-ignored': rootChart,
+};
+
 export function evidenceChart(input: ChartInput): EvidenceChart | null {
-  const special =
-    input.cause === 'clock-hack' ? clockChart(input) : input.cause === 'wall-hack' ? wallChart(input) : undefined;
-  const chart = special ?? speedChart(input);
+  const chart = (input.cause && CHARTS[input.cause]?.(input)) ?? speedChart(input);
   return chart.points.some(({ player }) => player !== null) ? chart : null;
 }

@@ -33,7 +33,7 @@ export class Pace {
   readonly metric: SpeedMetric;
   readonly hasLimit: boolean;
   /** Roots, from when the client must have known of each. */
-  private readonly holds: TimeRange[];
+  readonly holds: TimeRange[];
   /** Dashes and knockbacks, until the client must have finished each. */
   private readonly flights: TimeRange[];
 
@@ -110,7 +110,10 @@ export class Pace {
       }
       while (placements[0]?.t < last.t - PLACEMENT_DELAY_MS) placements.shift();
       const walked = this.distance(last, fix);
-      const landing = placements.findIndex((placed) => placed.t <= fix.t && this.distance(placed, fix) < walked);
+      // A pull-back answers a position, so the first that can obey it is a later one.
+      const landing = placements.findIndex(
+        (placed) => (placed.isGranted ? placed.t <= fix.t : placed.t < fix.t) && this.distance(placed, fix) < walked,
+      );
       const [placed] = landing < 0 ? [] : placements.splice(landing, 1);
       const allowed = this.allowedBetween(last.t, fix.t);
       const isLost = track.gaps.some(({ start, end }) => start < fix.t && end > last.t);

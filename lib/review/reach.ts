@@ -1,7 +1,9 @@
 import type { GridPoint } from '../geometry/transforms';
+import type { Cause } from '../model/finding';
 import type { Fix, Reach } from '../model/moment';
 import type { TimeRange } from '../model/page';
 import type { Pace, Stride } from './pace';
+import { stridesWithin } from './rooted';
 import { rounded } from './words';
 
 /** For a whole tile. */
@@ -13,8 +15,7 @@ export interface ReachInput {
   episode: TimeRange & { peak: number };
   usualSpeed: number | undefined;
   isBlocked: IsBlocked;
-  /** Look for a step into something solid, rather than for speed. */
-  isAboutWalls: boolean;
+  cause: Cause | undefined;
 }
 
 interface Run {
@@ -29,6 +30,7 @@ const PLAIN_RUN_MS = 1500;
 const NEAR_PEAK_MS = 2000;
 const MAX_ENDS = 400;
 const OUTLINE_CORNERS = 64;
+const ROOTED_TILES = 0.25;
 const MAX_FLOOD_TILES = 40;
 /** A walk from tile to tile is longer than the straight one, by up to this share and this many tiles. */
 const GRID_DETOUR = { share: 1.09, tiles: 1.5 };
@@ -55,35 +57,41 @@ function runsEndingIn(input: ReachInput, { start, end }: TimeRange): Run[] {
   return runs.filter(({ radius }) => Number.isFinite(radius));
 }
 
+/** How far the player got by their own doing. Being pulled back is no part of it. */
+function gainOf(pace: Pace, { from, to }: Run): number {
+  return Math.min(pace.distance(from, to), to.travelled - from.travelled);
+}
+
 function bestOf(runs: Run[], score: (run: Run) => number): Run | undefined {
   return runs.reduce<Run | undefined>((best, run) => (best && score(best) >= score(run) ? best : run), undefined);
 }
 
 /** The run that is furthest out of reach, near the peak if there is one; otherwise just the walk up to the peak. */
 function chooseRun(input: ReachInput): Run | undefined {
-  const { pace, episode, isAboutWalls, isBlocked } = input;
+  const { pace, episode, cause, isBlocked } = input;
   const isInWall = ({ col, row }: GridPoint): boolean => isBlocked(Math.round(col), Math.round(row));
-  const excess = ({ from, to, radius }: Run): number => pace.distance(from, to) - radius;
+  const excess = (run: Run): number => gainOf(pace, run) - run.radius;
   const plainness = ({ from, to }: Run): number =>
     -Math.abs(to.t - episode.peak) - Math.abs(to.t - from.t - PLAIN_RUN_MS);
   const near = runsEndingIn(input, { start: episode.peak - NEAR_PEAK_MS, end: episode.peak + NEAR_PEAK_MS });
   const all = runsEndingIn(input, episode);
   for (const runs of [near, all]) {
-    const telling = isAboutWalls
-      ? bestOf(
-          runs.filter(({ from, to }) => isInWall(to) && !isInWall(from)),
-          plainness,
-        )
-      : bestOf(
-          runs.filter((run) => excess(run) > 0),
-          excess,
-        );
+    const telling =
+      cause === 'wall-hack'
+        ? bestOf(
+            runs.filter(({ from, to }) => isInWall(to) && !isInWall(from)),
+            plainness,
+          )
+        : bestOf(
+            runs.filter((run) => excess(run) > 0),
+            excess,
+          );
     if (telling) return telling;
   }
   return bestOf([...near, ...all], plainness);
 }
 
-function outlineOf(pace: Pace, { from, radius }: Run): GridPoint[] {
+function outlineOf(pace: Pace, from: GridPoint, radius: number): GridPoint[] {
   return Array.from({ length: OUTLINE_CORNERS }, (_, corner) => {
     const angle = (2 * Math.PI * corner) / OUTLINE_CORNERS;
     const direction = { col: Math.cos(angle), row: Math.sin(angle) };
@@ -130,7 +138,7 @@ function tilesAround({ col, row }: GridPoint, extent: number): GridPoint[] {
 }
 
 function summaryOf({ pace }: ReachInput, { from, to, radius }: Run, isBehindWall: boolean): string {
-  const distance = pace.distance(from, to);
+  const distance = gainOf(pace, { from, to, radius });
   const who = pace.hasLimit ? 'an honest player could get' : "a player at the others' usual best would get";
   const could = `In these ${rounded((to.t - from.t) / 1000)} s ${who} ${rounded(radius)} ${pace.unit} away, allowing for lag.`;
   if (distance > radius) return `${could} This player got ${rounded(distance)} ${pace.unit} away.`;
@@ -139,23 +147,50 @@ function summaryOf({ pace }: ReachInput, { from, to, radius }: Run, isBehindWall
   return `${could} This player stayed within that${wasHeld ? ', while the server pulled them back' : ''}.`;
 }
 
+function fixOf({ t, col, row }: Fix): Fix {
+  return { t, col, row };
+}
+
+/** From where the server had the player once they knew of the root, to the furthest that they claimed to be. */
+function reachWhileRooted({ pace, episode }: ReachInput): Reach | undefined {
+  const { track } = pace;
+  const holds = pace.holds.filter(({ start, end }) => start <= episode.end && end >= episode.start);
+  const hold = holds.find(({ end }) => end >= episode.peak) ?? holds[0];
+  const from = { t: hold?.start, col: 0, row: 0 };
+  if (!hold || !track.locate(hold.start, from)) return undefined;
+  const [to] = stridesWithin(pace, hold).sort((one, other) => pace.distance(from, other) - pace.distance(from, one));
+  const radius = ROOTED_TILES * pace.distance({ col: 0, row: 0 }, { col: 1, row: 0 });
+  if (!to || pace.distance(from, to) <= radius) return undefined;
+  const pullBacks = track.corrections.between(hold.start, hold.end).length;
+  const held = pullBacks > 1 ? `, and was pulled back ${pullBacks} times` : '';
+  return {
+    from,
+    to: fixOf(to),
+    outline: outlineOf(pace, from, radius),
+    closedTiles: [],
+    isExceeded: true,
+    summary: `While rooted, an honest player stays where they are. This player got ${rounded(pace.distance(from, to))} ${pace.unit} away${held}.`,
+  };
+}
+
 /** `null` where nothing says how fast a player may go, or too little was recorded. */
 export function honestReach(input: ReachInput): Reach | null {
   const { pace, usualSpeed } = input;
+  const rooted = input.cause === 'root-ignored' ? reachWhileRooted(input) : undefined;
+  if (rooted) return rooted;
   const run = pace.hasLimit || usualSpeed !== undefined ? chooseRun(input) : undefined;
   if (!run) return null;
-  const outline = outlineOf(pace, run);
+  const outline = outlineOf(pace, run.from, run.radius);
   const closedTiles = closedTilesOf(input, run, outline);
   const isBehindWall =
-    input.isAboutWalls &&
+    input.cause === 'wall-hack' &&
     closedTiles.some(([col, row]) => col === Math.round(run.to.col) && row === Math.round(run.to.row));
-  const fixOf = ({ t, col, row }: Stride): Fix => ({ t, col, row });
   return {
     from: fixOf(run.from),
     to: fixOf(run.to),
     outline,
     closedTiles,
-    isExceeded: isBehindWall || pace.distance(run.from, run.to) > run.radius,
+    isExceeded: isBehindWall || gainOf(pace, run) > run.radius,
     summary: summaryOf(input, run, isBehindWall),
   };
 }

@@ -26,8 +26,8 @@ const EXCUSES: Partial<Record<Cause, string>> = {
   'client-stall': "Did the player's game freeze?",
   'effect-in-flight': 'Did a skill or effect explain it?',
   'clock-drift': 'Is their clock just a little fast?',
-  'limit-too-low': "Is the game's speed limit wrong?",
-  'speed-mismatch': 'Did the game grant that speed?',
+  'limit-too-low': "Is the game's limit wrong for everyone?",
+  'speed-mismatch': 'Is it a bug that hits everyone?',
   'frame-reset': 'Did a map change confuse the game?',
 };
 

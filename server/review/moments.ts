@@ -1,4 +1,5 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { DEFAULT_TILE_SIZE } from '@/lib/geometry/transforms';
 import { undeclaredGeometry } from '@/lib/map/geometry';
 import type { Ground } from '@/lib/map/ground';
 import type { CaseFile } from '@/lib/model/case';
@@ -74,6 +75,7 @@ export class Moments {
       ...range,
       t: episode.peak,
       isRecorded: false,
+      projection: DEFAULT_TILE_SIZE,
       chart: null,
       reach: null,
       comparison: kept,
@@ -86,7 +88,8 @@ export class Moments {
     const peak = Math.min(episode.peak, session.end);
     const { map, instance } = track.whereaboutsAt(peak);
     const ground = map === null ? undefined : await this.maps.ground({ map, server: session.server, instance });
-    const pace = new Pace(track, events, ground?.geometryAt(peak) ?? undeclaredGeometry(''));
+    const geometry = ground?.geometryAt(peak) ?? undeclaredGeometry('');
+    const pace = new Pace(track, events, geometry);
     const others = map === null ? [] : await this.othersOn(map, { session, pace }, range);
     const measures = compare({ session, pace }, others);
     const usualSpeed = usualBestSpeed(others);
@@ -97,12 +100,13 @@ export class Moments {
       episode: { ...episode, peak },
       usualSpeed,
       isBlocked,
-      isAboutWalls: cause === 'wall-hack',
+      cause,
     });
     const moment: Moment = {
       ...bare,
       t: reach?.isExceeded ? reach.to.t : peak,
       isRecorded: true,
+      projection: { tileWidth: geometry.tileWidth, tileHeight: geometry.tileHeight, shape: geometry.shape },
       chart: evidenceChart({ pace, range, cause, usualSpeed, tickRate, isBlocked }),
       reach,
       comparison: kept ?? (map !== null && measures.length > 0 ? { map, measures } : null),

@@ -12,6 +12,34 @@ function jumping(player) {
   );
 }
 
+/** One claim 12 tiles ahead, which the server refuses at once. */
+function refusedJump(player) {
+  const from = [92, 10];
+  const events = runOf(player).map((event: { type; t }) =>
+    event.type === 'claim' && event.t === CHEAT_START ? { ...event, col: from[0] } : event,
+  );
+  return [...events, { type: 'correction', session: `${player}-1`, t: CHEAT_START, from, to: [79.8, 10] }];
+}
+
+/** Rooted for 3 s, in which each claim is a step ahead and is pulled back. */
+function straining(player) {
+  const session = `${player}-1`;
+  const held = runOf(player).flatMap((event: { type; t; col? }) => {
+    if (event.col === undefined || event.t <= CHEAT_START) return [event];
+    if (event.t > CHEAT_START + 3000) return [{ ...event, col: event.col - 12 }];
+    if (event.type === 'pos') return [{ ...event, col: 80 }];
+    return [
+      { ...event, col: 80.4 },
+      { type: 'correction', session, t: event.t, from: [80.4, 10], to: [80, 10] },
+    ];
+  });
+  return [
+    ...held,
+    effectOf(player, { kind: 'root', durationMs: 3000 }),
+    { type: 'ack', session, t: CHEAT_START + 50, id: 'e' },
+  ];
+}
+
 function effectOf(player, fields) {
   return { type: 'effect', session: `${player}-1`, t: CHEAT_START, id: 'e', ...fields };
 }
@@ -43,6 +71,8 @@ beforeAll(async () => {
     ...runOf('laggy', { stallMs: 8000 }),
     ...[...runOf('hasted', { factor: 2 }), lateGrant('hasted-1')],
     ...jumping('jumper'),
+    ...refusedJump('blinker'),
+    ...straining('strainer'),
     ...[...jumping('mage'), effectOf('mage', { kind: 'teleport', to: [110, 10] })],
     ...[...jumping('thrown'), effectOf('thrown', { kind: 'knockback', to: [115, 10], durationMs: 300 })],
     ...[
@@ -78,6 +108,19 @@ describe('the honest reach', () => {
     );
   });
 
+  it("shows a refused jump, and never the server's pull-back, as the player's doing", async () => {
+    const { reach, chart } = await momentOf('blinker');
+    expect([reach.to.col, reach.isExceeded]).toEqual([92, true]);
+    expect(Math.max(...chart.points.map(({ player }) => player))).toBeCloseTo(12 + LIMIT, 0);
+  });
+
+  it('is the spot itself for a rooted player, whose refused steps add up', async () => {
+    const { id, exhibits } = await desk.caseOf('strainer');
+    const { reach, chart } = await desk.get(`/cases/${id}/moments/${exhibits[0].finding.id}`);
+    expect(reach.summary).toMatch(/stays where they are. This player got 0.4 tiles away, and was pulled back 30 times/);
+    expect(chart.points.at(-1).player).toBeCloseTo(29 * 0.4);
+  });
+
   it('leaves out a wall and what lies behind it', async () => {
     const { reach } = await momentOf('walled');
     const rowsClosed = reach.closedTiles.filter(([col]) => col === Math.round(reach.from.col)).map(([, row]) => row);
@@ -93,6 +136,11 @@ describe('the chart and the comparison', () => {
       { player: expect.closeTo(LIMIT), honest: LIMIT },
       { player: expect.closeTo(2 * LIMIT), honest: LIMIT },
     ]);
+  });
+
+  it('spread a burst over the silence before it', async () => {
+    const { points } = (await momentOf('laggy')).chart;
+    expect(Math.max(...points.map(({ player }) => player))).toBeCloseTo(LIMIT);
   });
 
   it('put a cheater above the others, and a laggy or hasted player among them', async () => {

@@ -2,7 +2,6 @@
 
 import { project } from '@/lib/geometry/projection';
 import type { GridPoint } from '@/lib/geometry/transforms';
-import { undeclaredGeometry } from '@/lib/map/geometry';
 import type { Moment } from '@/lib/model/moment';
 import { Link, type Path } from '@/lib/track/path';
 import type { Study } from '../moments';
@@ -115,8 +114,8 @@ function wallsNear({ ground }: Recording, places: GridPoint[], t: number): [numb
 }
 
 export function clipFigure(moment: Moment, recording: Recording): Html {
-  const { track, ground, others } = recording;
-  const { reach, t } = moment;
+  const { track, others } = recording;
+  const { reach, t, projection: geometry } = moment;
   const cue = Math.max(0, Math.floor((t - moment.start) / FRAME_MS));
   const times = Array.from(
     { length: cue + 1 + Math.max(0, Math.floor((moment.end - t) / FRAME_MS)) },
@@ -127,7 +126,6 @@ export function clipFigure(moment: Moment, recording: Recording): Html {
     return of.locate(time, point) ? [point] : [];
   };
 
-  const geometry = ground?.geometryAt(t) ?? undeclaredGeometry('');
   const shown = reach
     ? [...reach.outline, reach.to]
     : [...placeAt(t), ...placeAt(moment.end), { col: 0, row: 0 }].slice(0, 1);
