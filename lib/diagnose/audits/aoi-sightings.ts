@@ -12,6 +12,8 @@ import { Certainty, type Sketch, STEP_MS, sketchOf } from './sketch';
 const MAX_COMPARED = 16;
 /** A server may take this long to notice a crossing. */
 const SETTLING_MS = 1500;
+/** Of the range, in one step. */
+const MAX_STEP_SHARE = 0.6;
 
 /** The player's area of interest at one step. */
 interface Eye {
@@ -35,8 +37,8 @@ export interface Sighting {
   isSynced: boolean;
   /** It neither entered nor left about then. */
   isSettled: boolean;
-  /** It entered or left since the step before. */
-  isEdge: boolean;
+  /** Where it was when it entered or left, if that was since the step before. */
+  edge: { cols: number; rows: number } | undefined;
   /** One of the two had fallen silent. */
   isSilent: boolean;
 }
@@ -160,6 +162,13 @@ function sightingsOf(
     const spread = place.spread
       ? Math.max(aoiReach(halfCols, halfRows, shape, projection), aoiReach(halfCols, -halfRows, shape, projection))
       : 0;
+    const previous = sightings.at(-1);
+    const back = (t - changedAt) / STEP_MS;
+    // Where it jumped, it crossed no edge.
+    const isEdge =
+      back < 1 &&
+      previous?.eye.t === t - STEP_MS &&
+      Math.abs(aoiReach(previous.cols, previous.rows, shape, projection) - exact) < MAX_STEP_SHARE;
     sightings.push({
       eye,
       cols,
@@ -168,7 +177,9 @@ function sightingsOf(
       furthest: Math.max(exact, byTile) + spread,
       isSynced: own[last]?.isSynced ?? false,
       isSettled: t - changedAt >= SETTLING_MS && (own[last + 1]?.t ?? Infinity) - t >= SETTLING_MS,
-      isEdge: t - changedAt < STEP_MS && sightings.at(-1)?.eye.t === t - STEP_MS,
+      edge: isEdge
+        ? { cols: cols + (previous.cols - cols) * back, rows: rows + (previous.rows - rows) * back }
+        : undefined,
       isSilent: eye.isSilent || place.isSilent === true,
     });
   }

@@ -4,11 +4,11 @@
  * stays well inside and unsynced, or far outside and synced, for seconds on end counts. Nothing is concluded from
  * a session that reports no `aoi` at all, across a gap, or from a position that is only a guess.
  */
-import type { AoiShape } from '../../geometry/aoi';
+import { type AoiShape, aoiReach } from '../../geometry/aoi';
 import { best, brief, runsOf } from '../numbers';
 import { amount, duration, percent } from '../words';
 import type { AuditInput, Note } from '../world';
-import { fitOtherShape, type ShapeFit } from './aoi-shape';
+import { fitOtherShape, isEarly, type ShapeFit } from './aoi-shape';
 import { type Sighting, type Subject, subjectsOf } from './aoi-sightings';
 import { eventsOf, STEP_MS } from './sketch';
 
@@ -32,8 +32,12 @@ function lengthOf({ run }: Lapse): number {
 }
 
 function lapsesOf(subject: Subject): Lapse[] {
-  const isWrong = ({ isSynced, nearest, furthest }: Sighting): boolean =>
-    isSynced ? nearest > HYSTERESIS && !subject.isOwn : furthest < WELL_INSIDE;
+  const isWrong = (sighting: Sighting): boolean => {
+    const { isSynced, nearest, furthest } = sighting;
+    return isSynced
+      ? (nearest > HYSTERESIS || isEarly(sighting)) && !subject.isOwn
+      : furthest < WELL_INSIDE || isEarly(sighting);
+  };
   const continues = (last: Sighting, next: Sighting): boolean =>
     next.eye.t - last.eye.t === STEP_MS && next.isSynced === last.isSynced;
   return runsOf(subject.sightings.filter(isWrong), continues).map((run) => ({ subject, run }));
@@ -59,12 +63,11 @@ export async function auditAoi(input: AuditInput): Promise<Note[]> {
     .filter(({ run }) => run[0].eye.t < end && run[run.length - 1].eye.t >= start);
   const wrongCount = lapses.reduce((count, { run }) => count + run.filter(({ isSettled }) => isSettled).length, 0);
   const lasting = lapses.filter((lapse) => lengthOf(lapse) >= GRACE_MS);
-  if (wrongCount < MIN_WRONG_SIGHTINGS && lasting.length === 0) return [];
+  const hasEarly = lapses.some(({ run }) => run.some(isEarly));
+  if (wrongCount < MIN_WRONG_SIGHTINGS && lasting.length === 0 && !hasEarly) return [];
 
-  const fit = fitOtherShape(
-    subjects.flatMap(({ sightings, isOwn }) => (isOwn ? [] : sightings)).concat(lapses[0].run),
-    wrongCount,
-  );
+  const compared = subjects.flatMap(({ sightings, isOwn }) => (isOwn ? [] : sightings));
+  const fit = compared.length > 0 ? fitOtherShape(compared, wrongCount) : undefined;
   const isHeard = ({ run }: Lapse): boolean => run.filter(({ isSilent }) => !isSilent).length * STEP_MS > GRACE_MS;
   const shown = fit?.isProven
     ? lapses
@@ -84,8 +87,9 @@ function describeArea(shape: AoiShape): string {
 function noteOf(lapses: Lapse[], fit: ShapeFit | undefined, { window }: AuditInput): Note {
   const within = (t: number): number => Math.max(window.start, Math.min(t, window.end - 1));
   const worst = best(lapses, lengthOf);
-  const { eye, isSynced, nearest, furthest } = worst.run[worst.run.length >> 1];
-  const reach = (nearest + furthest) / 2;
+  const { eye, isSynced, edge, ...seen } = worst.run[worst.run.length >> 1];
+  const { cols, rows } = edge ?? seen;
+  const reach = aoiReach(cols, rows, eye.shape, eye.projection);
   const lapse = `${worst.subject.name} was ${isSynced ? 'synced' : 'not synced'} for ${duration(lengthOf(worst) + STEP_MS)} at ${percent(reach)} of the range`;
   const countOf = (wasSynced: boolean): number =>
     new Set(lapses.filter(({ run }) => run[0].isSynced === wasSynced).map(({ subject }) => subject.id)).size;

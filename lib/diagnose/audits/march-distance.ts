@@ -24,6 +24,7 @@ interface Trip {
   size: TileSize;
   /** What a game might charge for each tile of distance. */
   unitCosts: number[];
+  hasCosts: boolean;
   toleranceShare: number;
 }
 
@@ -34,6 +35,7 @@ export function matchDistance({
   speed,
   size,
   unitCosts,
+  hasCosts,
   toleranceShare,
 }: Trip): DistanceMatch | undefined {
   const [cols, rows] = [to.col - from.col, to.row - from.row];
@@ -45,8 +47,9 @@ export function matchDistance({
       'the straight line in the world',
       world / unit,
     ]),
-    ['the count of tiles between its ends', Math.abs(cols) + Math.abs(rows)],
   ];
+  // Where no costs are known, this is the honest promise too.
+  if (hasCosts) distances.push(['the count of tiles between its ends', Math.abs(cols) + Math.abs(rows)]);
   const [[distance, missMs]] = distances
     .flatMap(([name, length]) =>
       unitCosts.map((cost) => [name, Math.abs(marchMs(length * cost, speed) - etaMs)] as const),

@@ -89,7 +89,14 @@ export function auditTime(
   const isOffTime =
     tookMs !== undefined && Math.abs(tookMs - etaMs) > Math.max(TOLERANCE_SHARE * etaMs, stepMs, ARRIVAL_GRACE_MS);
 
-  const trip = from && { from, to, etaMs, size: ground.geometryAt(t), unitCosts: [1, imported?.leastCost ?? 1] };
+  const trip = from && {
+    from,
+    to,
+    etaMs,
+    hasCosts,
+    size: ground.geometryAt(t),
+    unitCosts: [1, imported?.leastCost ?? 1],
+  };
   const derived = route && tookMs ? (1000 * route.cost) / tookMs : undefined;
   const speeds = speed ? [speed] : [join.speed ?? undefined, derived];
   const match =

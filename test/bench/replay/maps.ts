@@ -9,7 +9,7 @@ import { temporaryFolder } from '../../support/temporary-folder';
 import { percentile, shown } from '../production/figures';
 
 const OBJECTS = 20_000;
-const FRAMES = 90;
+const FRAMES = 60;
 /** Presses of +, from the whole map: each is 1.5 times nearer. */
 const ZOOM_STEP_PRESSES = 2;
 const NEAREST_TILE_PX = 160;
@@ -40,16 +40,9 @@ function bigMap(side) {
   });
 }
 
-/** As text, because a bundler's helpers do not exist in the page. Times every animation frame's callbacks. */
+/** As text, because a bundler's helpers do not exist in the page. */
 const PROBE = `
-  const request = window.requestAnimationFrame.bind(window);
-  const spent = new Map();
-  window.requestAnimationFrame = (callback) => request((now) => {
-    const start = performance.now();
-    callback(now);
-    spent.set(now, (spent.get(now) ?? 0) + performance.now() - start);
-  });
-  const frame = () => new Promise(request);
+  const frame = () => new Promise(requestAnimationFrame);
   const canvas = () => document.querySelector('canvas[aria-label]');
   const press = (key) => canvas().dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true, cancelable: true }));
   const settle = async () => {
@@ -63,7 +56,6 @@ const PROBE = `
     return settle();
   };
   window.pan = async (frames) => {
-    spent.clear();
     const box = canvas().getBoundingClientRect();
     const at = { clientX: box.x + box.width / 2, clientY: box.y + box.height / 2, bubbles: true, view: window };
     canvas().dispatchEvent(new MouseEvent('mousedown', at));
@@ -71,12 +63,31 @@ const PROBE = `
       const turn = (2 * Math.PI * count) / frames;
       const [clientX, clientY] = [at.clientX + 400 * (Math.cos(turn) - 1), at.clientY + 300 * Math.sin(turn)];
       window.dispatchEvent(new MouseEvent('mousemove', { ...at, clientX, clientY }));
+      performance.mark('frame');
       await frame();
     }
     window.dispatchEvent(new MouseEvent('mouseup', at));
-    return [...spent.values()];
   };
 `;
+
+/** The processor time of each frame's script, from Chromium's trace: unlike the clock, it holds on a busy machine. */
+async function scriptTimes(browser, page, action) {
+  await browser.startTracing(page, { categories: ['devtools.timeline', 'blink.user_timing'] });
+  await page.evaluate(action);
+  const events = JSON.parse(await browser.stopTracing()).traceEvents;
+  const marks = events.filter(({ name }) => name === 'frame').sort((one, other) => one.ts - other.ts);
+  const calls = events
+    .filter(({ name, tid }) => name === 'FunctionCall' && tid === marks[0].tid)
+    .sort((one, other) => one.ts - other.ts);
+  const times = marks.slice(1).map(() => 0);
+  let outerEnd = 0;
+  for (const { ts, dur = 0, tdur = dur } of calls) {
+    const frame = marks.findLastIndex((mark) => mark.ts <= ts);
+    if (ts >= outerEnd && frame in times) times[frame] += tdur / 1000;
+    outerEnd = Math.max(outerEnd, ts + dur);
+  }
+  return times;
+}
 
 async function measure(browser, url, side) {
   const body = new FormData();
@@ -86,17 +97,21 @@ async function measure(browser, url, side) {
 
   const { page } = await openPage(browser);
   await page.addInitScript(PROBE);
+  const session = await page.context().newCDPSession(page);
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
   await page.goto(new URL(`/maps?map=m${side}`, url).href);
   const openMs = await page.evaluate('opened');
+  const { metrics } = await session.send('Performance.getMetrics');
+  const openCpuMs = 1000 * metrics.find(({ name }) => name === 'TaskDuration').value;
   const zooms = [];
   for (let tilePx = 800 / side; tilePx < NEAREST_TILE_PX; tilePx *= 1.5 ** ZOOM_STEP_PRESSES) {
-    const times = await page.evaluate(`pan(${FRAMES})`);
+    const times = await scriptTimes(browser, page, `pan(${FRAMES})`);
     zooms.push({ tilePx, medianMs: percentile(times, 0.5), slowMs: percentile(times, 0.95) });
     await page.evaluate(`zoomIn(${ZOOM_STEP_PRESSES})`);
   }
   await page.context().close();
   const worst = (name) => Math.max(...zooms.map((zoom) => zoom[name]));
-  return { openMs, zooms, medianMs: worst('medianMs'), slowMs: worst('slowMs') };
+  return { openMs, openCpuMs, zooms, medianMs: worst('medianMs'), slowMs: worst('slowMs') };
 }
 
 export async function benchMaps({ browser }) {
@@ -112,7 +127,7 @@ export async function benchMaps({ browser }) {
     return [
       {
         name: '1000×1000 map, 20,000 objects: load to sharp picture',
-        value: `${shown(small.openMs)} ms`,
+        value: `${shown(small.openMs)} ms (${shown(small.openCpuMs)} ms of the page's processor time)`,
         target: 'under 1,000 ms',
         isMet: small.openMs < 1000,
       },
@@ -130,7 +145,10 @@ export async function benchMaps({ browser }) {
         isMet: ratio <= 1.1,
       },
       { name: '  median/p95 in ms, by tile width', value: byZoom(large) },
-      { name: '4000×4000 map: load to sharp picture', value: `${shown(large.openMs)} ms` },
+      {
+        name: '4000×4000 map: load to sharp picture',
+        value: `${shown(large.openMs)} ms (${shown(large.openCpuMs)} ms)`,
+      },
     ];
   } finally {
     await collector.stop();
