@@ -13,7 +13,7 @@ import { MapView } from '../map/map-view';
 import { sentenceOf } from '../ui';
 import { httpSource } from './http-source';
 
-const DEFAULT_TILE_PX = 48;
+const DEFAULT_TILE_PX = 64;
 const LIVE_REFRESH_MS = 1000;
 const OPEN_REFRESH_MS = 10_000;
 /** Text that changes faster than this cannot be read, and would cost more than the map. */
@@ -57,11 +57,11 @@ export class Replay {
   private messageTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(readonly opened: View & { subject: Subject }) {
-    const { subject, t, speed, loop, at, tilePx, layers, trailMs, panel, finding, shift, tolerance } = opened;
+    const { subject, t, speed, loop, at, tilePx, layers, trailMs, panel, finding, shift, tolerance, ignore } = opened;
     this.player = new Player(httpSource, subject, { t, loop });
     this.player.setSpeed(speed);
     this.player.setTrail(trailMs);
-    this.options = new Store<ViewOptions>({ layers, trailMs, panel, finding, shift, tolerance });
+    this.options = new Store<ViewOptions>({ layers, trailMs, panel, finding, shift, tolerance, ignore });
     this.readableScene = new Store(this.player.scene);
     this.mustFitFigures = 'map' in subject && !at;
     if (!this.mustFitFigures) this.map.setCamera({ ...at, tilePx: tilePx ?? DEFAULT_TILE_PX });

@@ -30,6 +30,8 @@ export interface ViewOptions {
   shift: number;
   /** Without it, the frame diff chooses one. */
   tolerance?: number;
+  /** The game's values that the frame diff leaves out. */
+  ignore?: readonly string[];
 }
 
 export interface View extends ViewOptions {
@@ -84,6 +86,7 @@ export function viewOfQuery(search: string): View {
     finding: text('finding'),
     shift: Math.round(number('shift') ?? 0),
     tolerance: amount('tolerance'),
+    ignore: text('ignore')?.split(','),
   };
 }
 
@@ -109,6 +112,7 @@ export function queryOfView(view: View): string {
     panel: unlessDefault('panel'),
     shift: unlessDefault('shift'),
     tolerance: view.tolerance,
+    ignore: view.ignore?.join(',') || undefined,
   };
   const given = Object.entries(values).filter(([, value]) => value !== undefined);
   const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));

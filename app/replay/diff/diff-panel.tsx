@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronUp, RefreshCw } from 'lucide-react';
+import { ChevronDown, ChevronUp, ListFilter, RefreshCw } from 'lucide-react';
 import { type ReactNode, useMemo, useState, useSyncExternalStore } from 'react';
 import type { Session } from '@/lib/model/session';
 import { describeNoOverlap, signed, suggestShift } from '@/lib/replay/diff/shift';
@@ -8,6 +8,7 @@ import { lastAtOrBefore } from '@/lib/track/search';
 import {
   Button,
   CauseBadge,
+  Checkbox,
   Empty,
   formatCount,
   formatDuration,
@@ -16,9 +17,11 @@ import {
   Loaded,
   Muted,
   Notice,
+  Popover,
   plural,
   Row,
-  Select,
+  Segmented,
+  Stack,
 } from '../../ui';
 import { type ReplayProps, useStore } from '../use-replay';
 import styles from './diff.module.css';
@@ -83,7 +86,7 @@ function Diff({
 }: ReplayProps & { session: Session; data: SessionDiff; onReload(): void }): ReactNode {
   const { diff, times, logs } = data;
   const { player, readableScene } = replay;
-  const { shift } = useStore(replay.options);
+  const { shift, ignore = [] } = useStore(replay.options);
   const [filter, setFilter] = useState<(typeof FILTERS)[number]['value']>('compared');
   const verdict = useMemo(() => judgeDiff(diff, replay.map.scenery.geometryAt(replay.player.t)), [diff, replay]);
   const suggestion = useMemo(() => suggestShift(diff), [diff]);
@@ -155,12 +158,21 @@ function Diff({
             onChange={(tolerance) => replay.setOptions({ tolerance })}
           />
           <NumberField label="Shift" value={shift} step={1} onChange={(value) => replay.setOptions({ shift: value })} />
-          <Select
-            aria-label="Rows"
-            value={filter}
-            options={FILTERS}
-            onChange={(value) => setFilter(value as typeof filter)}
-          />
+          <Popover label="Rows and columns" trigger={<Button icon={<ListFilter />}>Show</Button>}>
+            <Stack gap={2}>
+              <Segmented<typeof filter> label="Rows" value={filter} options={FILTERS} onChange={setFilter} />
+              {[...diff.columns.slice(2), ...ignore].sort().map((name) => (
+                <Checkbox
+                  key={name}
+                  label={`Compare ${name}`}
+                  checked={!ignore.includes(name)}
+                  onChange={(isOn) =>
+                    replay.setOptions({ ignore: isOn ? ignore.filter((other) => other !== name) : [...ignore, name] })
+                  }
+                />
+              ))}
+            </Stack>
+          </Popover>
           {!session.closed && <IconButton label="Load the newest frames" icon={<RefreshCw />} onClick={onReload} />}
         </Row>
         {comparedRows.length === 0 ? (

@@ -18,6 +18,9 @@ interface DiffTableProps {
 
 const ROW_PX = 22;
 const HEAD_PX = 2 * ROW_PX;
+const MIN_COLUMN_PX = 52;
+const MAX_COLUMN_PX = 140;
+const RECEIVED_PX = 64;
 const SIDES: Side[] = ['client', 'server'];
 
 function textOf(value: CellValue, decimals: number): string {
@@ -84,7 +87,8 @@ export function DiffTable({ data, rows, current, onPick }: DiffTableProps): Reac
 
   const items = virtualizer.getVirtualItems();
   const isAttached = diff.client !== logs.client;
-  const columnCount = 2 * diff.columns.length + (isAttached ? 3 : 2);
+  const sideWidths = diff.columns.map(({ length }) => Math.min(MAX_COLUMN_PX, Math.max(MIN_COLUMN_PX, 7 * length + 8)));
+  const widths = [MIN_COLUMN_PX, ...sideWidths, ...sideWidths, MIN_COLUMN_PX, ...(isAttached ? [RECEIVED_PX] : [])];
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and the keyboard must reach it
     <section ref={scroller} className={styles.scroller} aria-label="Frames" tabIndex={0}>
@@ -93,8 +97,13 @@ export function DiffTable({ data, rows, current, onPick }: DiffTableProps): Reac
           className={styles.table}
           aria-label="Frame diff"
           aria-rowcount={rows.length + 2}
-          style={{ minWidth: columnCount * 54 }}
+          style={{ minWidth: widths.reduce((sum, width) => sum + width) }}
         >
+          <colgroup>
+            {[...widths.entries()].map(([place, width]) => (
+              <col key={place} style={{ width }} />
+            ))}
+          </colgroup>
           <thead>
             <tr>
               <th rowSpan={2} scope="col">

@@ -36,7 +36,7 @@ export function useDiff(
   session: Session,
 ): { data: SessionDiff | undefined; error: unknown; refetch(): unknown } {
   const { readableScene } = replay;
-  const { shift, tolerance } = useStore(replay.options);
+  const { shift, tolerance, ignore } = useStore(replay.options);
   const index = useSyncExternalStore(readableScene.subscribe, () =>
     Math.max(0, Math.floor((replay.player.t - session.start) / SECTION_MS)),
   );
@@ -76,10 +76,10 @@ export function useDiff(
   const data = useMemo(() => {
     if (!logs || json === undefined) return undefined;
     const client = logs.alignedBy === 'frame' ? (ownLog ?? logs.client) : logs.client;
-    const options = { shift, tolerance: tolerance ?? (logs.alignedBy === 'time' ? TOLERANCE_BY_TIME : 0) };
+    const options = { shift, ignore, tolerance: tolerance ?? (logs.alignedBy === 'time' ? TOLERANCE_BY_TIME : 0) };
     const diff = new FrameDiff(client, logs.server, options);
     return { diff, logs, times: timesOfRows(diff, logs.client), attached: info ?? undefined };
-  }, [logs, json, ownLog, info, shift, tolerance]);
+  }, [logs, json, ownLog, info, shift, tolerance, ignore]);
 
   useEffect(() => {
     replay.clientLog.set(

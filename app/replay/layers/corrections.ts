@@ -16,7 +16,7 @@ function drawCorrection(frame: MapFrame, { from, to }: CorrectionEvent, isLatest
   const at = screenOf(frame, target);
   const stroke = { color: frame.theme.color('--correction'), width: isLatest ? 2.5 : 1.5 };
   if (from) drawArrow(frame, screenOf(frame, pointOf(from)), at, stroke, isLatest ? 11 : 6);
-  drawMark(frame, 'correction', at, isLatest ? 8.5 : 4.5);
+  drawMark(frame, 'correction', at, isLatest ? 9.5 : 4.5);
 }
 
 function drawTile(frame: MapFrame, { from, to }: CorrectionEvent): void {

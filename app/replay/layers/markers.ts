@@ -12,7 +12,7 @@ const MIN_LABELLED_GAP_PX = 48;
 /** Each side's mark at the followed session's feet, above anything that might hide it. */
 export function markersLayer(replay: Replay): MapLayer {
   return sceneLayer(replay, undefined, (frame, scene, { layers }) => {
-    for (const [side, radiusPx] of [['server', 6.5] as const, ['client', 3.5] as const]) {
+    for (const [side, radiusPx] of [['server', 5.5] as const, ['client', 3] as const]) {
       const figure = layers.includes(side) && focusFigure(scene, side);
       if (figure) drawMark(frame, side, screenOf(frame, figure), radiusPx);
     }

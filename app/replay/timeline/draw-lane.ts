@@ -94,8 +94,8 @@ function drawEffects(frame: LaneFrame): void {
     .sort((one, other) => one.start - other.start);
   effects.forEach((span, at) => {
     const flight = { start: span.start, end: span.acknowledgedAt ?? span.start };
-    drawBar(frame, span, palette.accent, 0.2, 4, height - 8);
-    drawBar(frame, flight, palette.accent, 1, 4, height - 8);
+    drawBar(frame, span, palette.accent, 0.2, 3, height - 6);
+    drawBar(frame, flight, palette.accent, 1, 3, height - 6);
     const ack = span.acknowledgedAt === null ? '' : `, ack ${Math.round(flight.end - flight.start)} ms`;
     const [fromX, untilX] = [x(flight.end) + 5, effects[at + 1] ? x(effects[at + 1].start) - 2 : width];
     const fits = fromX + frame.context.measureText(span.label + ack).width < untilX;
@@ -115,7 +115,7 @@ function drawStates(frame: LaneFrame, name: string): void {
     .map((side) => ({ side, changes: changesOf(side) }))
     .filter(({ changes }) => changes.length > 0);
   sides.forEach(({ side, changes }, place) => {
-    const [top, thickness] = place === 0 ? [2, height - 8] : [height - 5, 3];
+    const [top, thickness] = place === 0 ? [1, height - 6] : [height - 4, 3];
     changes.forEach(({ t, text }, at) => {
       const span = { start: t, end: changes[at + 1]?.t ?? frame.range.end };
       const shade = [...text].reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % 5;

@@ -29,7 +29,7 @@ const MEASURE_LANES: (Lane & { kind: 'lines' })[] = [
     label: 'Error',
     unit: 'tiles',
     hint: 'How far each claim was from what the server had for it',
-    height: 30,
+    height: 25,
     leastSpan: 0.1,
     lines: [{ color: 'correction', pointsOf: measure('errorTiles'), isFilled: true }],
   },
@@ -39,7 +39,7 @@ const MEASURE_LANES: (Lane & { kind: 'lines' })[] = [
     label: 'Speed, limit',
     unit: '/s',
     hint: "The server's speed in amber, the client's in blue, and the limit dashed",
-    height: 30,
+    height: 25,
     leastSpan: 1,
     limit: speedLimit,
     lines: [
@@ -54,7 +54,7 @@ const MEASURE_LANES: (Lane & { kind: 'lines' })[] = [
     label: 'RTT, claim gap',
     unit: 'ms',
     hint: 'The round trip in blue, and the time since the claim before in grey',
-    height: 22,
+    height: 19,
     leastSpan: 100,
     lines: [
       { color: 'textMuted', pointsOf: measure('claimGapMs'), isFilled: true },
@@ -67,7 +67,7 @@ const MEASURE_LANES: (Lane & { kind: 'lines' })[] = [
     label: 'Clock lead',
     unit: 'ms',
     hint: "How far the client's clock has run ahead of the server's since its first claims",
-    height: 22,
+    height: 19,
     leastSpan: 100,
     lines: [{ color: 'client', pointsOf: measure('clockLeadMs') }],
   },
@@ -77,7 +77,7 @@ const MEASURE_LANES: (Lane & { kind: 'lines' })[] = [
     label: 'Frame lead',
     unit: 'frames',
     hint: "The client's frame less the server's, when each claim arrived",
-    height: 22,
+    height: 19,
     leastSpan: 4,
     lines: [{ color: 'client', pointsOf: measure('frameLead') }],
   },
@@ -87,7 +87,7 @@ const MEASURE_LANES: (Lane & { kind: 'lines' })[] = [
     label: 'Server frame',
     unit: 'ms',
     hint: 'How long each frame took in amber, and the time since the frame before in grey',
-    height: 22,
+    height: 19,
     leastSpan: 100,
     lines: [
       { color: 'textMuted', pointsOf: measure('tickGapMs') },
@@ -98,14 +98,14 @@ const MEASURE_LANES: (Lane & { kind: 'lines' })[] = [
 
 function dataLane(name: string, isNumeric: boolean): Lane {
   const id = `data:${name}`;
-  if (!isNumeric) return { id, kind: 'states', label: name, name, height: 22 };
+  if (!isNumeric) return { id, kind: 'states', label: name, name, height: 19 };
   const lines = (['server', 'client'] as const).map((side) => ({
     color: side,
     width: side === 'server' ? 2.5 : 1,
     pointsOf: ({ data }: LaneTile) => data.find((series) => series.name === name && series.side === side)?.points,
   }));
   const hint = "The game's own value: the server's in amber, the client's in blue";
-  return { id, kind: 'lines', label: name, unit: '', hint, height: 22, leastSpan: 1, lines };
+  return { id, kind: 'lines', label: name, unit: '', hint, height: 19, leastSpan: 1, lines };
 }
 
 /** The lanes that these tiles have anything for, added to those known, so that none comes and goes while panning. */
@@ -121,12 +121,13 @@ export function lanesWith(known: Lane[], tiles: LaneTile[]): Lane[] {
   }
   const lanes: Lane[] = [
     ...known.filter(({ kind }) => kind === 'findings' || kind === 'corrections'),
-    ...measures,
-    ...(hasEffects ? [{ id: 'effects', kind: 'effects', label: 'Effects', height: 22 } as const] : []),
+    ...measures.filter(({ id }) => id !== 'frames'),
+    ...(hasEffects ? [{ id: 'effects', kind: 'effects', label: 'Effects', height: 19 } as const] : []),
+    ...measures.filter(({ id }) => id === 'frames'),
     ...data.values(),
   ];
   return lanes.length === known.length ? known : lanes;
 }
 
-export const FINDINGS_LANE: Lane = { id: 'findings', kind: 'findings', label: 'Findings', height: 22 };
-export const CORRECTIONS_LANE: Lane = { id: 'corrections', kind: 'corrections', label: 'Corrections', height: 18 };
+export const FINDINGS_LANE: Lane = { id: 'findings', kind: 'findings', label: 'Findings', height: 20 };
+export const CORRECTIONS_LANE: Lane = { id: 'corrections', kind: 'corrections', label: 'Corrections', height: 16 };

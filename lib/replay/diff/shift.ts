@@ -15,21 +15,26 @@ const MAX_FAR_CANDIDATES = 4;
 const MIN_EXPLAINED = 0.3;
 const CELLS_PER_TILE = 256;
 
+function sampled(places: number[]): number[] {
+  const stride = Math.ceil(places.length / MAX_SAMPLES);
+  return places.filter((_, at) => at % stride === 0);
+}
+
 /**
- * The shift that best explains the positions that differ. A bug that begins halfway leaves the earlier frames
- * equal, so those have no say.
+ * The shift that best explains the positions that differ. A bug may begin halfway, so the frames before the first
+ * difference and after the last have no say. Between those, a shift must mend more than it breaks.
  */
 export function suggestShift(diff: FrameDiff): ShiftSuggestion | undefined {
   const { client, server, options } = diff;
   const wrong = diff.differingRows.filter((row) => diff.differs(row, 0) || diff.differs(row, 1));
-  const places =
-    diff.comparedRows.length > 0 ? wrong.map((row) => diff.places.client[row]) : Array.from(client.frames.keys());
-  const stride = Math.ceil(places.length / MAX_SAMPLES);
-  const samples = places.filter((_, at) => at % stride === 0);
+  const between = diff.comparedRows.filter((row) => row >= wrong[0] && row <= wrong[wrong.length - 1]);
+  const [samples, stretch] = [wrong, between].map((rows) =>
+    sampled(diff.comparedRows.length > 0 ? rows.map((row) => diff.places.client[row]) : [...client.frames.keys()]),
+  );
   if (samples.length === 0) return undefined;
 
-  function explainedBy(shift: number): ShiftSuggestion {
-    const agreeing = samples.filter((place) => {
+  function shareAgreeing(places: number[], shift: number): number {
+    const agreeing = places.filter((place) => {
       const frame = client.frames[place] + shift;
       const other = lastAtOrBefore(server.frames, frame);
       return (
@@ -38,12 +43,13 @@ export function suggestShift(diff: FrameDiff): ShiftSuggestion | undefined {
         agree(client.rows[place], server.rows[other], options.tolerance)
       );
     });
-    return { shift, explained: agreeing.length / samples.length };
+    return agreeing.length / places.length;
   }
+  const shareNow = shareAgreeing(stretch, options.shift);
   const bestOf = (shifts: number[]): ShiftSuggestion | undefined =>
     shifts
-      .map(explainedBy)
-      .filter(({ explained }) => explained >= MIN_EXPLAINED)
+      .map((shift) => ({ shift, explained: shareAgreeing(samples, shift) }))
+      .filter(({ shift, explained }) => explained >= MIN_EXPLAINED && shareAgreeing(stretch, shift) > shareNow)
       .sort((one, other) => other.explained - one.explained)[0];
 
   const distances = Array.from({ length: NEAR_SHIFTS }, (_, at) => at + 1);

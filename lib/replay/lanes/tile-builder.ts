@@ -22,7 +22,7 @@ export interface TileContext {
 }
 
 /** Over a shorter time, jitter in the samples' times would pass for speed. */
-const SPEED_BASE_MS = 250;
+const SPEED_BASE_MS = 450;
 const MAX_DATA_SERIES = 24;
 const MAX_TEXT_LENGTH = 40;
 

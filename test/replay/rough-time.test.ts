@@ -1,0 +1,39 @@
+import { expect, it } from 'vitest';
+import { parseRoughTime } from '@/lib/replay/rough-time';
+
+/** A Wednesday, 10:00 in Shanghai, and still Tuesday in New York. */
+const NOW = Date.parse('2026-03-11T02:00:00Z');
+
+it.each([
+  ['about 21:40 yesterday', 'Asia/Shanghai', '2026-03-10T13:40:00Z'],
+  ['Yesterday at 9:40 PM', 'America/New_York', '2026-03-10T01:40:00Z'],
+  ['21:40', 'Asia/Shanghai', '2026-03-10T13:40:00Z'],
+  ['９：３０', 'UTC+8', '2026-03-11T01:30:00Z'],
+  ['last night 1am', 'Asia/Shanghai', '2026-03-10T17:00:00Z'],
+  ['12am today', 'UTC', '2026-03-11T00:00:00Z'],
+  ['last Saturday 12:00', 'America/New_York', '2026-03-07T17:00:00Z'],
+  ['sun 12:00', 'America/New_York', '2026-03-08T16:00:00Z'],
+  ['wednesday', 'UTC', '2026-03-04T12:00:00Z'],
+  ['24 Dec 21:40', 'UTC', '2025-12-24T21:40:00Z'],
+  ['March 3rd, 2026 21:40:05.25', 'UTC', '2026-03-03T21:40:05.250Z'],
+  ['2026-03-01 08:00', 'Europe/Berlin', '2026-03-01T07:00:00Z'],
+  ['2026-03-01T08:00:00+02:00', 'Asia/Tokyo', '2026-03-01T06:00:00Z'],
+  ['20 minutes ago', 'UTC', '2026-03-11T01:40:00Z'],
+  ['an hour ago', 'UTC', '2026-03-11T01:00:00Z'],
+  ['1767571200000', 'Asia/Tokyo', '2026-01-05T00:00:00Z'],
+])('reads "%s" in %s', (text, zone, expected) => {
+  expect(parseRoughTime(text, zone, NOW).t).toBe(Date.parse(expected));
+});
+
+it('lets a day without a clock mean all of it', () => {
+  expect(parseRoughTime('yesterday', 'UTC', NOW)).toEqual({ t: Date.parse('2026-03-10T12:00Z'), slackMs: 43_200_000 });
+});
+
+it.each([
+  ['01/02/2026 10:00', 'UTC', 'day first or month first'],
+  ['25:10', 'UTC', 'not a time of day'],
+  ['after the raid', 'UTC', 'not a time that Isotrace can read'],
+  ['21:40', 'Mars/Olympus', 'not a time zone'],
+])('refuses "%s" in %s', (text, zone, message) => {
+  expect(() => parseRoughTime(text, zone, NOW)).toThrow(message);
+});
