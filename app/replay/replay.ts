@@ -123,7 +123,13 @@ export class Replay {
     this.map.follow(isFollowing && this.player.session !== undefined ? () => this.player.scene.centre : null);
   }
 
-  say(message: string): void {
+  /** The whole map, or everyone on a map without an edge. */
+showAll(): void {
+if (this.map.scenery.geometryAt(this.player.t).bounds) this.map.fit();
+else this.fitFigures();
+}
+
+say(message: string): void {
     this.message.set(message);
     clearTimeout(this.messageTimer);
     this.messageTimer = setTimeout(() => this.message.set(''), MESSAGE_MS);
@@ -202,9 +208,10 @@ export class Replay {
   }
 
   private fitFigures(): void {
-    this.mustFitFigures = false;
-    const box = emptyBox();
-    for (const { col, row } of this.player.scene.others) extendBox(box, col, row);
+this.mustFitFigures = false;
+const { others, centre } = this.player.scene;
+const box = emptyBox();
+for (const { col, row } of centre ? [centre, ...others] : others) extendBox(box, col, row);
     this.map.fit(box, { paddingPx: 64, maxTilePx: DEFAULT_TILE_PX });
   }
 }

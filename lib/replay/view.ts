@@ -14,9 +14,12 @@ export const LAYER_IDS = [
   'seen',
   'marches',
   'log',
-  'minimap',
+'walls',
+'minimap',
 ] as const;
 export type LayerId = (typeof LAYER_IDS)[number];
+
+const DEFAULT_LAYERS = LAYER_IDS.filter((id) => id !== 'walls');
 
 export const PANELS = ['inspector', 'events', 'diff'] as const;
 export type PanelId = (typeof PANELS)[number];
@@ -46,7 +49,7 @@ export interface View extends ViewOptions {
   range?: TimeRange;
 }
 
-export const DEFAULT_VIEW: View = { layers: LAYER_IDS, trailMs: 10_000, panel: 'inspector', shift: 0, speed: 1 };
+export const DEFAULT_VIEW: View = { layers: DEFAULT_LAYERS, trailMs: 10_000, panel: 'inspector', shift: 0, speed: 1 };
 
 function numberOf(text: string | null | undefined): number | undefined {
   return text?.trim() && Number.isFinite(Number(text)) ? Number(text) : undefined;
@@ -77,7 +80,7 @@ export function viewOfQuery(search: string): View {
     t: number('t'),
     at,
     tilePx: amount('zoom') || undefined,
-    layers: layers === undefined ? LAYER_IDS : LAYER_IDS.filter((id) => layers.split(',').includes(id)),
+    layers: layers === undefined ? DEFAULT_LAYERS : LAYER_IDS.filter((id) => layers.split(',').includes(id)),
     trailMs: trailSeconds === undefined ? DEFAULT_VIEW.trailMs : trailSeconds * 1000,
     speed: amount('speed') || 1,
     loop: rangeOf(query.get('loop')),
@@ -104,7 +107,7 @@ export function queryOfView(view: View): string {
     finding: view.finding,
     at: at && [at.col, at.row].map(rounded),
     zoom: view.tilePx && rounded(view.tilePx),
-    layers: layers.length === LAYER_IDS.length ? undefined : layers.join(',') || 'none',
+    layers: layers.join() === DEFAULT_LAYERS.join() ? undefined : layers.join(',') || 'none',
     trail: view.trailMs === DEFAULT_VIEW.trailMs ? undefined : view.trailMs / 1000,
     speed: unlessDefault('speed'),
     loop: loop && [loop.start, loop.end],

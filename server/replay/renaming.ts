@@ -40,9 +40,14 @@ function eventsIn(streams: StreamRows): Fields[] {
   return [...streams.values()].flatMap((rows) => [...rows.texts.keys()].map((at) => rows.json(at) as Fields));
 }
 
+/** An `aoi` event may name these beside sessions. */
+function objectsIn(streams: StreamRows): Set<unknown> {
+return new Set(eventsIn(streams).flatMap(({ type, id }) => (type === 'object' ? [id] : [])));
+}
+
 export function renameClip(clip: Clip, renaming: Renaming): Clip {
   const streams = new StreamRows().addBatch(clip.events);
-  const objects = new Set(eventsIn(streams).flatMap(({ type, id }) => (type === 'object' ? [id] : [])));
+  const objects = objectsIn(streams);
   function rename(original: object): Fields {
     const fields: Fields = { ...original };
     for (const [name, kind] of Object.entries(ID_FIELDS)) {
@@ -95,10 +100,11 @@ export function withoutNames(clip: Clip): Clip {
   }
   const streams = new StreamRows().addBatch(clip.events);
   const secrets = new Map([clip.session, ...sessionsIn(streams)].map((session) => [session, id('session', session)]));
-  for (const event of eventsIn(streams)) {
+  const objects = objectsIn(streams);
+for (const event of eventsIn(streams)) {
     const { type, player, name, target, enter, exit } = event;
     for (const other of [target, enter, exit].flat())
-      if (typeof other === 'string') secrets.set(other, id('session', other));
+      if (typeof other === 'string' && !objects.has(other)) secrets.set(other, id('session', other));
     if (type !== 'join') continue;
     for (const secret of [player, name]) if (secret) secrets.set(String(secret), id('player', String(player)));
   }
@@ -126,7 +132,8 @@ export function withoutNames(clip: Clip): Clip {
     const kept = Object.fromEntries(Object.entries(fields).filter(([name]) => known.has(name)));
     if (kept.type === 'join') Object.assign(kept, { name: undefined, network: undefined });
     if (kept.type === 'mark') kept.text = '(removed)';
-    for (const name of ['data', 'reason', 'id', 'effect']) if (name in kept) kept[name] = scrub(kept[name]);
+    const texts = kept.type === 'object' ? ['data'] : ['data', 'reason', 'name', 'id', 'effect'];
+for (const name of texts) if (name in kept) kept[name] = scrub(kept[name]);
     return kept;
   }
   return renameClip(clip, { id, clean });

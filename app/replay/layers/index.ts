@@ -1,5 +1,7 @@
 import type { MapLayer } from '../../map/layer';
 import { groundLayer } from '../../map/layers/ground';
+import { wallsLayer } from '../../map/layers/walls';
+import { sceneLayer } from './paint';
 import type { Replay } from '../replay';
 import { aoiLayer } from './aoi';
 import { correctionsLayer } from './corrections';
@@ -14,7 +16,8 @@ import { clientLogLayer, othersTrailsLayer, trailLayer } from './trails';
 export function replayLayers(replay: Replay, extra: readonly MapLayer[] = []): MapLayer[] {
   return [
     groundLayer,
-    othersTrailsLayer(replay),
+sceneLayer(replay, 'walls', (frame) => wallsLayer.draw(frame)),
+othersTrailsLayer(replay),
     figuresLayer(replay),
     aoiLayer(replay),
     ...extra,

@@ -19,7 +19,8 @@ const LAYER_LABELS: Record<LayerId, string> = {
   seen: 'Where the client shows others',
   marches: 'March orders',
   log: "Client's own log",
-  minimap: 'Minimap',
+  walls: 'Blocked tiles and costs',
+minimap: 'Minimap',
 };
 const TRAILS_MS = [0, 2000, 5000, 10_000, 30_000, 60_000];
 

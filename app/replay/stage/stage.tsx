@@ -3,6 +3,7 @@ import { type ReactNode, useCallback, useEffect, useEffectEvent, useMemo, useSyn
 import type { GridBox } from '@/lib/geometry/box';
 import type { MapLayer } from '../../map/layer';
 import { MapCanvas } from '../../map/map-canvas';
+import { MapControls, MapReadout } from '../../map/map-overlays';
 import { Minimap } from '../../map/minimap';
 import { useScenery } from '../../map/use-scenery';
 import { Button } from '../../ui';
@@ -104,7 +105,9 @@ export function Stage({ replay, extraLayers, onPick }: StageProps): ReactNode {
         <StageNotices replay={replay} mapError={error} />
         <Legend replay={replay} />
         {shown.includes('minimap') && <Minimap view={map} box={minimapBox} layers={dots} className={styles.minimap} />}
-      </MapCanvas>
+      <MapControls view={map} className={styles.controls} onFit={() => replay.showAll()} />
+<MapReadout view={map} className={styles.readout} />
+</MapCanvas>
     </div>
   );
 }
