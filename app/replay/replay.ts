@@ -124,12 +124,12 @@ export class Replay {
   }
 
   /** The whole map, or everyone on a map without an edge. */
-showAll(): void {
-if (this.map.scenery.geometryAt(this.player.t).bounds) this.map.fit();
-else this.fitFigures();
-}
+  showAll(): void {
+    if (this.map.scenery.geometryAt(this.player.t).bounds) this.map.fit();
+    else this.fitFigures();
+  }
 
-say(message: string): void {
+  say(message: string): void {
     this.message.set(message);
     clearTimeout(this.messageTimer);
     this.messageTimer = setTimeout(() => this.message.set(''), MESSAGE_MS);
@@ -208,10 +208,10 @@ say(message: string): void {
   }
 
   private fitFigures(): void {
-this.mustFitFigures = false;
-const { others, centre } = this.player.scene;
-const box = emptyBox();
-for (const { col, row } of centre ? [centre, ...others] : others) extendBox(box, col, row);
+    this.mustFitFigures = false;
+    const { others, centre } = this.player.scene;
+    const box = emptyBox();
+    for (const { col, row } of centre ? [centre, ...others] : others) extendBox(box, col, row);
     this.map.fit(box, { paddingPx: 64, maxTilePx: DEFAULT_TILE_PX });
   }
 }

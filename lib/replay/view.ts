@@ -14,8 +14,8 @@ export const LAYER_IDS = [
   'seen',
   'marches',
   'log',
-'walls',
-'minimap',
+  'walls',
+  'minimap',
 ] as const;
 export type LayerId = (typeof LAYER_IDS)[number];
 

@@ -42,7 +42,7 @@ function eventsIn(streams: StreamRows): Fields[] {
 
 /** An `aoi` event may name these beside sessions. */
 function objectsIn(streams: StreamRows): Set<unknown> {
-return new Set(eventsIn(streams).flatMap(({ type, id }) => (type === 'object' ? [id] : [])));
+  return new Set(eventsIn(streams).flatMap(({ type, id }) => (type === 'object' ? [id] : [])));
 }
 
 export function renameClip(clip: Clip, renaming: Renaming): Clip {
@@ -101,7 +101,7 @@ export function withoutNames(clip: Clip): Clip {
   const streams = new StreamRows().addBatch(clip.events);
   const secrets = new Map([clip.session, ...sessionsIn(streams)].map((session) => [session, id('session', session)]));
   const objects = objectsIn(streams);
-for (const event of eventsIn(streams)) {
+  for (const event of eventsIn(streams)) {
     const { type, player, name, target, enter, exit } = event;
     for (const other of [target, enter, exit].flat())
       if (typeof other === 'string' && !objects.has(other)) secrets.set(other, id('session', other));
@@ -133,7 +133,7 @@ for (const event of eventsIn(streams)) {
     if (kept.type === 'join') Object.assign(kept, { name: undefined, network: undefined });
     if (kept.type === 'mark') kept.text = '(removed)';
     const texts = kept.type === 'object' ? ['data'] : ['data', 'reason', 'name', 'id', 'effect'];
-for (const name of texts) if (name in kept) kept[name] = scrub(kept[name]);
+    for (const name of texts) if (name in kept) kept[name] = scrub(kept[name]);
     return kept;
   }
   return renameClip(clip, { id, clean });

@@ -18,14 +18,27 @@ beforeAll(async () => {
     joinOf('hero', { name: 'Hero', aoiRadius: 6, aoiSpace: 'grid' }),
     ...walkOf('hero', 20),
     { type: 'effect', ...at('hero', 1000), id: 'e', kind: 'teleport', to: [4, 4] },
-    ...walkOf('hero', 200, { row: 4 }).slice(20).filter(({ t }) => t <= T0 + 5000 || t >= T0 + 7000),
+    ...walkOf('hero', 200, { row: 4 })
+      .slice(20)
+      .filter(({ t }) => t <= T0 + 5000 || t >= T0 + 7000),
     { type: 'gap', server: 'eu-1', ...at('hero', 5000), end: T0 + 7000 },
     { type: 'aoi', ...at('hero', 0), enter: [] },
     { type: 'seen', ...at('hero', 1400), target: 'army', col: 9, row: 6 },
     joinOf('army', { name: 'Army', role: 'unit', motion: 'steps' }),
-    { type: 'march', ...at('army', 0), to: [6, 8], etaMs: 120_000, path: [[6, 7], [6, 8]] },
+    {
+      type: 'march',
+      ...at('army', 0),
+      to: [6, 8],
+      etaMs: 120_000,
+      path: [
+        [6, 7],
+        [6, 8],
+      ],
+    },
     ...[0, 1, 2].map((step) => ({ type: 'pos', ...at('army', step * 60_000), col: 6, row: 6 + step })),
-    ...['NaN', 1e300, 5].flatMap((col, step) => ['pos', 'claim'].map((type) => ({ type, ...at('odd', step * 50), col, row: -col || 0 }))),
+    ...['NaN', 1e300, 5].flatMap((col, step) =>
+      ['pos', 'claim'].map((type) => ({ type, ...at('odd', step * 50), col, row: -col || 0 })),
+    ),
     { type: 'correction', ...at('odd', 100), from: ['Infinity', 0], to: [5, -5] },
   ]);
 });

@@ -15,7 +15,9 @@ let browser: Awaited<ReturnType<typeof launchBrowser>>;
 
 beforeAll(async () => {
   [collector, browser] = await Promise.all([startCollector(), launchBrowser()]);
-  const events = lapsOf('laps', 400, { join: { name: HOSTILE_NAME } }).filter(({ type, frame }) => type !== 'claim' || frame % 2 === 0);
+  const events = lapsOf('laps', 400, { join: { name: HOSTILE_NAME } }).filter(
+    ({ type, frame }) => type !== 'claim' || frame % 2 === 0,
+  );
   await collector.store([
     ...events.map((event) => (event.type === 'pos' ? { ...event, data: { say: '=cmd()' } } : event)),
     { type: 'mark', session: 'laps', t: T0 + 7000, kind: 'bug', text: '<img src=x onerror=alert(2)>' },
@@ -31,7 +33,10 @@ async function downloaded(page, name) {
 it('goes from a name and a time to the first wrong frame of an off-by-one bug, and a link restores the view', async () => {
   const scenario = {
     seed: 4,
-    players: [{ id: 'u1', name: '张三', logFrames: true }, { id: 'u2', name: '李四' }],
+    players: [
+      { id: 'u1', name: '张三', logFrames: true },
+      { id: 'u2', name: '李四' },
+    ],
     rules: { claimIntervalMs: 1, report: { data: false } },
     faults: [{ kind: 'frame-offset', player: 'u1', startMs: 20_000 }],
   };
@@ -39,7 +44,8 @@ it('goes from a name and a time to the first wrong frame of an off-by-one bug, a
   await collector.engine.diagnosis.settle();
   const { client, server, session } = game.frameLogs('u1');
   const serverAt = new Map(server.map((row) => [row.frame, row]));
-  const isWrong = ({ frame, col, row }) => serverAt.has(frame) && (serverAt.get(frame).col !== col || serverAt.get(frame).row !== row);
+  const isWrong = ({ frame, col, row }) =>
+    serverAt.has(frame) && (serverAt.get(frame).col !== col || serverAt.get(frame).row !== row);
   const wrongFrame = client.find(isWrong).frame;
   const [pulledAt] = game.truth.find((truth) => truth.session === session).correctionTimes;
   const clock = new Date(pulledAt).toLocaleTimeString('en-GB', { timeZone: 'Asia/Shanghai', timeStyle: 'short' });
@@ -76,7 +82,9 @@ it('goes from a name and a time to the first wrong frame of an off-by-one bug, a
   await page.getByRole('button', { name: 'Copy link' }).click();
   await page.getByRole('button', { name: 'Copied' }).waitFor();
   const link = await page.evaluate('navigator.clipboard.readText()');
-  expect([...new URL(link).searchParams.keys()]).toEqual(expect.arrayContaining(['session', 't', 'at', 'zoom', 'layers']));
+  expect([...new URL(link).searchParams.keys()]).toEqual(
+    expect.arrayContaining(['session', 't', 'at', 'zoom', 'layers']),
+  );
   await expect.poll(() => page.url()).toBe(link);
 
   const other = await openPage(browser);
@@ -87,7 +95,9 @@ it('goes from a name and a time to the first wrong frame of an off-by-one bug, a
     legend: await on.getByRole('list', { name: 'Legend' }).innerText(),
     map: await on.locator('canvas[aria-label^="Replay on"]').evaluate((canvas) => canvas.toDataURL()),
   });
-  await expect.poll(async () => JSON.stringify(await lookOf(other.page)) === JSON.stringify(await lookOf(page))).toBe(true);
+  await expect
+    .poll(async () => JSON.stringify(await lookOf(other.page)) === JSON.stringify(await lookOf(page)))
+    .toBe(true);
   expect([...problems, ...other.problems]).toEqual([]);
 });
 
@@ -101,7 +111,11 @@ it("opens a mark's moment, compares the client's own log, and saves what it show
 
   await page.keyboard.press('d');
   await page.getByText('No difference in 200 frames').waitFor();
-  const lines = Array.from({ length: 400 }, (_, frame) => [9000 + frame, ...Object.values(lapPosition(frame)), frame === 141 ? 'hi' : '=cmd()']);
+  const lines = Array.from({ length: 400 }, (_, frame) => [
+    9000 + frame,
+    ...Object.values(lapPosition(frame)),
+    frame === 141 ? 'hi' : '=cmd()',
+  ]);
   const buffer = Buffer.from(['frame,col,row,say', ...lines].join('\n'));
   await page.locator('input[type=file]').setInputFiles({ name: 'client.csv', mimeType: 'text/csv', buffer });
   await page.getByText('The logs have no frame in common').waitFor();

@@ -8,7 +8,10 @@ import { temporaryFolder } from '../support/temporary-folder';
 async function imported(...args) {
   const data = temporaryFolder();
   expect((await runCli(['import', ...args, '--data', data])).code).toBe(0);
-  const [{ url, stop }, browser] = await Promise.all([startCli(['serve', '--port', '0', '--data', data]), launchBrowser()]);
+  const [{ url, stop }, browser] = await Promise.all([
+    startCli(['serve', '--port', '0', '--data', data]),
+    launchBrowser(),
+  ]);
   onTestFinished(() => Promise.all([browser.close(), stop()]));
   const { items: sessions } = await (await fetch(`${url}/api/v1/sessions`)).json();
   return { url, sessions, ...(await openPage(browser)) };
@@ -27,7 +30,9 @@ describe.skipIf(!hasRealData)('real recordings', () => {
     expect(await nearby.count()).toBe(7);
     const before = await valueShown(page, 'Server');
     const [col, row] = before.match(/-?[\d.]+/g).map(Number);
-    expect(countNear(await placesOfColour(page, '--server', { col, row, tilePx: 64 }), { col, row }, 0.5)).toBeGreaterThan(20);
+    expect(
+      countNear(await placesOfColour(page, '--server', { col, row, tilePx: 64 }), { col, row }, 0.5),
+    ).toBeGreaterThan(20);
     await page.keyboard.press('Space');
     await expect.poll(() => valueShown(page, 'Server')).not.toBe(before);
 

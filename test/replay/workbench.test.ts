@@ -16,7 +16,8 @@ afterEach(() => collector.close());
 
 describe('the search by name and time', () => {
   const find = (query) => collector.getJson(`/api/v1/sightings?${new URLSearchParams(query)}`);
-  const zhang = (session, start, name = '张三') => lapsOf(session, 1200, { start, claims: false, join: { player: `of-${name}`, name } });
+  const zhang = (session, start, name = '张三') =>
+    lapsOf(session, 1200, { start, claims: false, join: { player: `of-${name}`, name } });
   const pullBack = (ms) => ({ type: 'correction', session: 'evening', t: T0 + 13 * HOUR_MS + ms, to: [50, 50] });
   beforeEach(() =>
     collector.store([
@@ -37,20 +38,31 @@ describe('the search by name and time', () => {
 
   it('offers the nearest sessions when none covers the time', async () => {
     const { items } = await find({ who: 'OF-张三', when: '2026-01-05 02:00' });
-    expect(items.slice(0, 2).map(({ session, offMs }) => [session.id, Math.round(offMs / HOUR_MS)])).toEqual([['morning', 2], ['evening', 11]]);
+    expect(items.slice(0, 2).map(({ session, offMs }) => [session.id, Math.round(offMs / HOUR_MS)])).toEqual([
+      ['morning', 2],
+      ['evening', 11],
+    ]);
   });
 });
 
 it('keeps a bookmarked moment and its neighbours from retention, until the bookmark is removed', async () => {
-  await collector.store([...lapsOf('a', 9000), ...lapsOf('b', 9000, { claims: false }), ...lapsOf('far', 9000, { col: 900, claims: false })]);
+  await collector.store([
+    ...lapsOf('a', 9000),
+    ...lapsOf('b', 9000, { claims: false }),
+    ...lapsOf('far', 9000, { col: 900, claims: false }),
+  ]);
   await collector.engine.sealer.seal();
   const t = T0 + 400_000;
-  const { id } = await (await collector.sendJson('POST', '/api/v1/bookmarks', { session: 'a', t, note: 'here' })).json();
+  const { id } = await (
+    await collector.sendJson('POST', '/api/v1/bookmarks', { session: 'a', t, note: 'here' })
+  ).json();
   await collector.sendJson('PATCH', `/api/v1/bookmarks/${id}`, { note: '<b>=cmd()' });
   clock += 3 * DAY_MS;
   await collector.engine.storage.tidy();
 
-  expect((await collector.getJson('/api/v1/bookmarks')).items).toMatchObject([{ t, note: '<b>=cmd()', view: `session=a&t=${t}` }]);
+  expect((await collector.getJson('/api/v1/bookmarks')).items).toMatchObject([
+    { t, note: '<b>=cmd()', view: `session=a&t=${t}` },
+  ]);
   const { player, settled } = playerOn(collector, { session: 'a' }, { t });
   await settled();
   expect([player.scene.centre, player.scene.others.length]).toEqual([lapPosition(8000), 1]);
@@ -68,8 +80,13 @@ it("keeps a client's log through a refused one, and erases it and the bookmarks 
   const path = '/api/v1/sessions/a/client-log';
   const attach = (body) => collector.request(`${path}?name=c.csv`, { method: 'PUT', body });
   await attach('frame,col,row,hp\n1,NaN,2,7\n');
-  expect(await (await attach('frame,col\n1,2\n')).json()).toMatchObject({ error: expect.stringContaining('c.csv: there is no column "row"') });
-  expect(await collector.getJson(path)).toMatchObject({ info: { frames: 1 }, log: { cols: ['NaN'], fields: [['hp', [7]]] } });
+  expect(await (await attach('frame,col\n1,2\n')).json()).toMatchObject({
+    error: expect.stringContaining('c.csv: there is no column "row"'),
+  });
+  expect(await collector.getJson(path)).toMatchObject({
+    info: { frames: 1 },
+    log: { cols: ['NaN'], fields: [['hp', [7]]] },
+  });
 
   await collector.sendJson('POST', '/api/v1/bookmarks', { session: 'a', t: T0 });
   await collector.engine.storage.eraseSessions(['a']);

@@ -1,7 +1,6 @@
 import type { MapLayer } from '../../map/layer';
 import { groundLayer } from '../../map/layers/ground';
 import { wallsLayer } from '../../map/layers/walls';
-import { sceneLayer } from './paint';
 import type { Replay } from '../replay';
 import { aoiLayer } from './aoi';
 import { correctionsLayer } from './corrections';
@@ -9,6 +8,7 @@ import { figuresLayer } from './figures';
 import { marchesLayer } from './marches';
 import { gapLayer, markersLayer } from './markers';
 import { namesLayer } from './names';
+import { sceneLayer } from './paint';
 import { seenLayer } from './seen';
 import { clientLogLayer, othersTrailsLayer, trailLayer } from './trails';
 
@@ -16,8 +16,8 @@ import { clientLogLayer, othersTrailsLayer, trailLayer } from './trails';
 export function replayLayers(replay: Replay, extra: readonly MapLayer[] = []): MapLayer[] {
   return [
     groundLayer,
-sceneLayer(replay, 'walls', (frame) => wallsLayer.draw(frame)),
-othersTrailsLayer(replay),
+    sceneLayer(replay, 'walls', (frame) => wallsLayer.draw(frame)),
+    othersTrailsLayer(replay),
     figuresLayer(replay),
     aoiLayer(replay),
     ...extra,

@@ -20,7 +20,7 @@ const LAYER_LABELS: Record<LayerId, string> = {
   marches: 'March orders',
   log: "Client's own log",
   walls: 'Blocked tiles and costs',
-minimap: 'Minimap',
+  minimap: 'Minimap',
 };
 const TRAILS_MS = [0, 2000, 5000, 10_000, 30_000, 60_000];
 

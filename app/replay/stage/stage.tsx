@@ -105,9 +105,9 @@ export function Stage({ replay, extraLayers, onPick }: StageProps): ReactNode {
         <StageNotices replay={replay} mapError={error} />
         <Legend replay={replay} />
         {shown.includes('minimap') && <Minimap view={map} box={minimapBox} layers={dots} className={styles.minimap} />}
-      <MapControls view={map} className={styles.controls} onFit={() => replay.showAll()} />
-<MapReadout view={map} className={styles.readout} />
-</MapCanvas>
+        <MapControls view={map} className={styles.controls} onFit={() => replay.showAll()} />
+        <MapReadout view={map} className={styles.readout} />
+      </MapCanvas>
     </div>
   );
 }
