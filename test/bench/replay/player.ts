@@ -82,7 +82,10 @@ async function benchMemory(open) {
   // By the third sample the caches are full.
   const level = samples.slice(2);
   return [
-    { name: `Memory while playing ${playedMinutes.toFixed(0)} minutes at 16×`, value: `${level.map((mb) => mb.toFixed(1)).join(', ')} MB` },
+    {
+      name: `Memory while playing ${playedMinutes.toFixed(0)} minutes at 16×`,
+      value: `${level.map((mb) => mb.toFixed(1)).join(', ')} MB`,
+    },
     under('Last against first', level.at(-1) / level[0], 1.1, '×', 2),
   ];
 }
@@ -103,7 +106,8 @@ export async function benchPlayer({ browser }) {
   const open = (name, query = '') => meteredPage(browser, `${url}/replay?session=${name}-0&${query}`);
   const rows = [];
   try {
-    for (const bench of [benchOpening, benchSeeking, benchCrowd, benchDiff, benchMemory]) rows.push(...(await bench(open)));
+    for (const bench of [benchOpening, benchSeeking, benchCrowd, benchDiff, benchMemory])
+      rows.push(...(await bench(open)));
   } finally {
     await stop();
   }

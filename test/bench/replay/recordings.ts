@@ -32,7 +32,12 @@ function addMinute(streams, server, minute) {
       if (place > 0) continue;
       const isWrong = frame % (2 * FRAMES_PER_MINUTE) === 600;
       add(`s${server}-0`, RowKind.Claim, frame, isWrong ? { ...point, col: point.col + 1 } : point);
-      const correction = { type: 'correction', session: `${server}-0`, t: start + frame * 50, to: [point.col, point.row] };
+      const correction = {
+        type: 'correction',
+        session: `${server}-0`,
+        t: start + frame * 50,
+        to: [point.col, point.row],
+      };
       if (isWrong) streams.addEvent(correction);
     }
   }
