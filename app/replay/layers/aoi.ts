@@ -45,6 +45,14 @@ export function aoiLayer(replay: Replay): MapLayer {
       path.ellipse(x, y, radiusPx, radiusPx / 2, 0, 0, 2 * Math.PI);
       rings.set(state, path);
     }
+    // The server may sync objects too. It need not, so one that is left out is not marked.
+    for (const id of interest.synced ?? []) {
+      const object = frame.scenery.ground.objectById(id, scene.t);
+      if (!object) continue;
+      const path = rings.get('synced') ?? new Path2D();
+      viewport.traceTiles(path, object.col, object.row, object.cols, object.rows);
+      rings.set('synced', path);
+    }
     for (const [state, path] of rings) {
       const ring = SYNC_RINGS[state];
       if (ring) strokeCased(frame, path, { ...ring, color: theme.color(ring.token) });

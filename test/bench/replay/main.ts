@@ -2,9 +2,10 @@
 import { cpus } from 'node:os';
 import { formatTable } from '@/server/cli/output';
 import { launchBrowser } from '../../support/browser';
+import { benchMaps } from './maps';
 import { benchPlayer } from './player';
 
-const PARTS = { player: benchPlayer };
+const PARTS = { player: benchPlayer, maps: benchMaps };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = names.find((name) => !(name in PARTS));

@@ -106,8 +106,11 @@ export async function benchPlayer({ browser }) {
   const open = (name, query = '') => meteredPage(browser, `${url}/replay?session=${name}-0&${query}`);
   const rows = [];
   try {
-    for (const bench of [benchOpening, benchSeeking, benchCrowd, benchDiff, benchMemory])
-      rows.push(...(await bench(open)));
+    for (const bench of [benchOpening, benchSeeking, benchCrowd, benchDiff, benchMemory]) {
+const measured = await bench(open);
+for (const { name, value } of measured) console.error(`${name}: ${value}`);
+rows.push(...measured);
+}
   } finally {
     await stop();
   }
