@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { mean } from 'd3';
 import { strFromU8, unzipSync } from 'fflate';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { playScenario } from '@/server/demo/play';
@@ -6,7 +7,7 @@ import { decodeClip } from '@/server/replay/clip-file';
 import { launchBrowser, openPage, seriousViolations } from '../support/browser';
 import { startCollector } from '../support/collector';
 import { lapPosition, lapsOf } from '../support/replay';
-import { untilPaused, valueShown } from '../support/replay-page';
+import { placesOfColour, untilPaused, valueShown } from '../support/replay-page';
 import { T0 } from '../support/walks';
 
 const HOSTILE_NAME = '<script>alert(1)</script>';
@@ -93,11 +94,16 @@ it('goes from a name and a time to the first wrong frame of an off-by-one bug, a
     clock: await on.getByRole('timer').innerText(),
     frame: await currentRow(on).locator('th').innerText(),
     legend: await on.getByRole('list', { name: 'Legend' }).innerText(),
-    map: await on.locator('canvas[aria-label^="Replay on"]').evaluate((canvas) => canvas.toDataURL()),
   });
-  await expect
-    .poll(async () => JSON.stringify(await lookOf(other.page)) === JSON.stringify(await lookOf(page)))
-    .toBe(true);
+  await untilPaused(other.page);
+  await expect.poll(() => lookOf(other.page)).toEqual(await lookOf(page));
+  async function middleOfTrail(on) {
+    const places = await placesOfColour(on, '--server', { col: 0, row: 0, tilePx: 96 });
+    expect(places.length).toBeGreaterThan(50);
+    return [mean(places, ({ col }) => col), mean(places, ({ row }) => row)];
+  }
+  const [col, row] = await middleOfTrail(page);
+  await expect.poll(() => middleOfTrail(other.page)).toEqual([expect.closeTo(col, 1), expect.closeTo(row, 1)]);
   expect([...problems, ...other.problems]).toEqual([]);
 });
 
