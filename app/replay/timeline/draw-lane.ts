@@ -103,7 +103,7 @@ function drawEffects(frame: LaneFrame): void {
   });
 }
 
-/** The server's value with its text, and under it a strip for the client's wherever that differs. */
+/** The server's value with its text, and under it a strip for the client's, shaded alike where the two agree. */
 function drawStates(frame: LaneFrame, name: string): void {
   const { palette, x, height, tiles } = frame;
   const changesOf = (side: string): { t: number; text: string }[] =>
@@ -114,12 +114,13 @@ function drawStates(frame: LaneFrame, name: string): void {
   const sides = (['server', 'client'] as const)
     .map((side) => ({ side, changes: changesOf(side) }))
     .filter(({ changes }) => changes.length > 0);
+  const texts = [...new Set(sides.flatMap(({ changes }) => changes.map(({ text }) => text)))].sort();
   sides.forEach(({ side, changes }, place) => {
     const [top, thickness] = place === 0 ? [1, height - 6] : [height - 4, 3];
     changes.forEach(({ t, text }, at) => {
       const span = { start: t, end: changes[at + 1]?.t ?? frame.range.end };
-      const shade = [...text].reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % 5;
-      drawBar(frame, span, palette[side], (0.08 + 0.06 * shade) * (place + 1) ** 1.5, top, thickness);
+      const shade = (2 * texts.indexOf(text)) % 5;
+      drawBar(frame, span, palette[side], (0.08 + 0.07 * shade) * (place + 1) ** 1.5, top, thickness);
       if (place === 0) drawText(frame, text, x(t) + 3, x(span.end), top + thickness / 2);
     });
   });

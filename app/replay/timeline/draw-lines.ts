@@ -11,7 +11,7 @@ export interface Extent {
 
 const MARGIN_PX = 2.5;
 /** Once samples are this far apart, each is drawn as a dot. */
-const DOT_SPACING_PX = 9;
+const DOT_SPACING_PX = 20;
 /** A burst of late claims is many times the limit, and must not flatten the rest. */
 const MAX_TIMES_LIMIT = 3.5;
 /** Past this a value is a broken position, and runs off the lane. */

@@ -77,7 +77,13 @@ function Lanes(props: ReplayProps & { outline: Outline; range: TimeRange; landma
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and the keyboard must reach the lower lanes
-    <section className={styles.scroller} aria-label="Lanes" aria-busy={isLoading} tabIndex={0}>
+    <section
+      className={styles.scroller}
+      aria-label="Lanes"
+      aria-busy={isLoading}
+      data-filled={tiles.length > 0}
+      tabIndex={0}
+    >
       <div className={styles.lanes} style={{ gridTemplateColumns: `${LABELS_PX}px minmax(0, 1fr)` }}>
         <svg className={styles.axis} height={AXIS_HEIGHT_PX} aria-hidden="true">
           <TimeAxis scale={scaleLinear([range.start, range.end], [LABELS_PX, LABELS_PX + width])} y={-1} />

@@ -35,6 +35,7 @@ export class TileBuilder {
   private lastEffectBucket = NaN;
   private standing = new Rows(0);
   private lastTickAt = NaN;
+  private limitsUntil: number | undefined;
 
   constructor(
     private readonly range: TimeRange,
@@ -50,7 +51,7 @@ export class TileBuilder {
     this.addSpeeds('serverSpeed', track.server, firstNew);
     this.addSpeeds('clientSpeed', track.client, firstNew);
     this.addClaims(track, rows, firstNew);
-    if (page.length > 0) this.addLimits(rows, { start: page.time(0), end: page.time(page.length - 1) });
+    if (page.length > 0) this.addLimits(rows, page.time(page.length - 1));
     for (let index = firstNew; index < rows.length; index++) {
       const json = rows.json(index);
       if (!json) continue;
@@ -75,6 +76,7 @@ export class TileBuilder {
 
   finish(): LaneTile {
     const { range, context } = this;
+    this.addLimits(this.standing, Math.min(range.end, context.actor.end));
     const measures = [...this.measures].map(([name, series]) => [name, series.finish()] as const);
     return {
       ...range,
@@ -126,7 +128,10 @@ export class TileBuilder {
   }
 
   /** The limit changes only at an effect or at its end, so it is read just before and at those. */
-  private addLimits(rows: Rows, { start, end }: TimeRange): void {
+  private addLimits(rows: Rows, end: number): void {
+    const start = this.limitsUntil ?? Math.max(this.range.start, this.context.actor.start);
+    if (end < start) return;
+    this.limitsUntil = end;
     const events = [...rows.texts.keys()].sort((one, other) => one - other).flatMap((index) => rows.event(index) ?? []);
     const rules = new SpeedRules(this.context.actor.join, events);
     const changes = events.flatMap((event) =>

@@ -107,10 +107,10 @@ export async function benchPlayer({ browser }) {
   const rows = [];
   try {
     for (const bench of [benchOpening, benchSeeking, benchCrowd, benchDiff, benchMemory]) {
-const measured = await bench(open);
-for (const { name, value } of measured) console.error(`${name}: ${value}`);
-rows.push(...measured);
-}
+      const measured = await bench(open);
+      for (const { name, value } of measured) console.error(`${name}: ${value}`);
+      rows.push(...measured);
+    }
   } finally {
     await stop();
   }
