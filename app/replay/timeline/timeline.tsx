@@ -76,12 +76,12 @@ function Lanes(props: ReplayProps & { outline: Outline; range: TimeRange; landma
   }, [replay]);
 
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and the keyboard must reach the lower lanes
     <section
       className={styles.scroller}
       aria-label="Lanes"
       aria-busy={isLoading}
       data-filled={tiles.length > 0}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and the keyboard must reach the lower lanes
       tabIndex={0}
     >
       <div className={styles.lanes} style={{ gridTemplateColumns: `${LABELS_PX}px minmax(0, 1fr)` }}>

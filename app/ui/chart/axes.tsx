@@ -19,10 +19,14 @@ function timeTicks(scale: Scale, time: TimeFormat): { t: number; label: string }
     .map(Number);
   const stepMs = shifted[1] - shifted[0];
   const style = stepMs < 1000 ? 'precise' : stepMs < 60_000 ? 'time' : 'minute';
-  return shifted.map((wallMs) => {
-    const t = wallMs - time.offsetMs(wallMs - time.offsetMs(start));
-    return { t, label: time.bare(t, wallMs % DAY_MS === 0 ? 'day' : style) };
-  });
+  // d3 takes the nearest round step, which may be half of what was asked for.
+  const isCrowded = scale(start + stepMs) - left < 7 * time.bare(start, style).length + 12;
+  return shifted
+    .filter((wallMs) => !isCrowded || Math.floor(wallMs / stepMs) % 2 === 0)
+    .map((wallMs) => {
+      const t = wallMs - time.offsetMs(wallMs - time.offsetMs(start));
+      return { t, label: time.bare(t, wallMs % DAY_MS === 0 ? 'day' : style) };
+    });
 }
 
 /** Labels below `y`, for a linear scale of Unix milliseconds. The zone is named in the left margin. */
