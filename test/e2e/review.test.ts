@@ -1,0 +1,199 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { playShow } from '@/server/demo/play';
+import { PASSWORD, signedIn } from '../auth/support';
+import { CHEAT_END, deskOf, reportOf, runOf } from '../review/support';
+import { launchBrowser, openPage, seriousViolations } from '../support/browser';
+import { startCollector } from '../support/collector';
+import { temporaryFolder } from '../support/temporary-folder';
+
+let browser: Awaited<ReturnType<typeof launchBrowser>>;
+beforeAll(async () => {
+  browser = await launchBrowser();
+});
+afterAll(() => browser.close());
+
+async function signIn(page, name) {
+  await page.getByLabel('Name').fill(name);
+  await page.getByLabel('Password').fill(PASSWORD);
+  await page.keyboard.press('Enter');
+}
+
+/** Exports the case on show, and opens the file from disk in a browser with no network. */
+async function openReport(page) {
+  const [download] = await Promise.all([page.waitForEvent('download'), page.keyboard.press('e')]);
+  const path = join(temporaryFolder(), download.suggestedFilename());
+  await download.saveAs(path);
+  const report = await openPage(browser, { offline: true });
+  const requests = [];
+  report.page.on('request', (request) => requests.push(request.url()));
+  await report.page.goto(pathToFileURL(path).href);
+  expect(requests).toHaveLength(1);
+  return report;
+}
+
+describe('a GM', () => {
+  it('works a demo cheater from the queue to a decision and its report, by keyboard', async () => {
+    const collector = await startCollector();
+    await playShow({ players: 24 }, { url: collector.url }, { historyMs: 180_000, isLive: false });
+    await collector.engine.diagnosis.settle();
+    const desk = deskOf(collector, await signedIn(collector, 'mei', 'gm'));
+    const { page, problems } = await openPage(browser);
+    await page.goto(`${collector.url}/login?next=/review`);
+    await signIn(page, 'mei');
+
+    const queue = page.getByRole('table', { name: 'Cases' });
+    await queue.getByText('Quicksilver').waitFor();
+    for (const [name, player] of [
+      ['Nomad_Ana', 'u1003'],
+      ['toaster_pc', 'u1005'],
+      ['FarNorth', 'u1008'],
+    ]) {
+      expect((await desk.get(`/findings?player=${player}`)).items, `findings of ${name}`).not.toEqual([]);
+      expect(await queue.innerText()).not.toContain(name);
+    }
+    expect(await seriousViolations(page)).toEqual([]);
+
+    const place = (await desk.queue()).indexOf('u1002');
+    for (let row = 0; row <= place; row++) await page.keyboard.press('j');
+    await page.keyboard.press('Enter');
+    const section = (name) => page.getByRole('region', { name }).innerText();
+    expect(await section('What happened')).toContain('Speed hack');
+    expect(await section('Where an honest player could be')).toMatch(
+      /could get [\d.]+ tiles away.*This player got [\d.]+/s,
+    );
+    expect(await section('Innocent explanations')).toContain('Was it lag?');
+    expect(await section('Against others')).toMatch(/% of the speed allowed/);
+    await page.getByRole('img', { name: /Speed over time/ }).waitFor();
+
+    const file = await desk.caseOf('u1002');
+    const { start, end } = file.exhibits[0].finding;
+    const moment = await desk.get(`/cases/${file.id}/moments/${file.exhibits[0].finding.id}`);
+    const playhead = async () => moment.start + Number(await page.getByRole('slider', { name: 'Time' }).inputValue());
+    expect([moment.t >= start, moment.t <= end + 2000, Math.abs((await playhead()) - moment.t) <= 50]).toEqual([
+      true,
+      true,
+      true,
+    ]);
+    await page.keyboard.press('p');
+    await expect.poll(playhead).toBeLessThan(moment.t - 1000);
+    await page.keyboard.press('m');
+    expect(await seriousViolations(page)).toEqual([]);
+
+    const caseUrl = page.url();
+    await page.keyboard.press('1');
+    await page.keyboard.type('Ran at 1.6 times the limit');
+    await page.keyboard.press('Enter');
+    await page.getByRole('link', { name: 'Quicksilver: cheating' }).waitFor();
+    expect(new URL(page.url()).searchParams.get('case')).toBe(String((await desk.get('/cases')).items[0].id));
+    expect((await desk.get('/audit')).items).toMatchObject([{ action: 'decided', by: 'mei', decision: 'cheating' }]);
+
+    await page.goto(caseUrl);
+    await page.getByRole('button', { name: 'Reopen' }).waitFor();
+    const report = await openReport(page);
+    expect(await report.page.innerText('main')).toMatch(
+      /Quicksilver.*Decision: Cheating.*Ran at 1\.6 times the limit.*Was it lag\?/s,
+    );
+    const whereabouts = () => report.page.locator('#client').getAttribute('transform');
+    await report.page.getByRole('button', { name: 'Play' }).click();
+    const first = await whereabouts();
+    await expect.poll(whereabouts).not.toBe(first);
+    expect(await seriousViolations(report.page)).toEqual([]);
+
+    await page.getByRole('link', { name: 'Player', exact: true }).click();
+    for (const name of ['Case', 'Findings', 'Sessions']) await page.getByRole('table', { name, exact: true }).waitFor();
+    expect(await seriousViolations(page)).toEqual([]);
+    expect([...problems, ...report.problems]).toEqual([]);
+    await Promise.all([page, report.page].map((open) => open.close()));
+    await collector.close();
+  });
+
+  it("is told of another GM's decision and keeps their note, and players' text stays text", async () => {
+    const collector = await startCollector();
+    const desk = deskOf(collector);
+    const hostile = '</script></title><img src=x onerror="document.title=1">';
+    await collector.store([
+      ...runOf('odd', { join: { name: hostile, map: hostile } }),
+      reportOf('odd', 'secret-witness', { text: hostile }),
+    ]);
+    const { page } = await openPage(browser);
+    await page.goto(`${collector.url}/replay?session=odd-1&t=${CHEAT_END}`);
+    await page.getByRole('button', { name: 'Open a case' }).click();
+    await page.getByLabel('What did you see?').fill(hostile);
+    await page.keyboard.press('Enter');
+    await page.getByRole('form', { name: 'Decision' }).waitFor();
+    expect((await desk.caseOf('odd')).reports).toContainEqual(
+      expect.objectContaining({ kind: 'referral', t: CHEAT_END }),
+    );
+
+    await page.keyboard.press('1');
+    await page.keyboard.type('my note');
+    await desk.decide('odd', 'innocent', hostile);
+    await page.getByText('local decided: innocent').waitFor();
+    await page.keyboard.press('Enter');
+    await page
+      .getByRole('alert')
+      .getByText(/changed while you were looking/)
+      .waitFor();
+    expect((await desk.caseOf('odd')).ruling.decision).toBe('innocent');
+
+    const report = await openReport(page);
+    expect(await report.page.innerText('h1')).toBe(hostile);
+    expect(await report.page.content()).not.toContain('secret-witness');
+    expect([await report.page.locator('img').count(), await page.locator('main img').count()]).toEqual([0, 0]);
+
+    await page.keyboard.press('r');
+    await page.getByLabel('Why?').press('Enter');
+    expect(await page.getByLabel('Note', { exact: true }).inputValue()).toBe('my note');
+    await Promise.all([page, report.page].map((open) => open.close()));
+    await collector.close();
+  });
+});
+
+describe('an admin', () => {
+  it('turns signing in on, adds a viewer and a token, and the viewer is shown out when removed', async () => {
+    const collector = await startCollector();
+    const { page } = await openPage(browser);
+    async function addUser(button, name) {
+      await page.getByRole('button', { name: button }).click();
+      await page.getByLabel('Name').fill(name);
+      for (const label of ['New password', 'The same again']) await page.getByLabel(label).fill(PASSWORD);
+      await page.keyboard.press('Enter');
+    }
+    await page.goto(`${collector.url}/access`);
+    await addUser('Add the first admin', 'ada');
+    await page.getByRole('heading', { name: 'Sign in to Isotrace' }).waitFor();
+    expect(await seriousViolations(page)).toEqual([]);
+    await signIn(page, 'ada');
+    await addUser('Add a user', 'vic');
+    await page.getByLabel('Role of vic').waitFor();
+
+    await page.getByRole('button', { name: 'Create a token' }).click();
+    await page.getByLabel('Name').fill('eu-1');
+    await page.keyboard.press('Enter');
+    const secret = await page.getByText(/^ist_/).innerText();
+    expect((await collector.post([], { Authorization: `Bearer ${secret}` })).status).toBe(200);
+    await page.getByRole('button', { name: 'Done' }).click();
+    expect(await seriousViolations(page)).toEqual([]);
+
+    const viewer = (await openPage(browser)).page;
+    await viewer.goto(`${collector.url}/review`);
+    await signIn(viewer, 'vic');
+    await viewer.getByText('Your role does not open this page').waitFor();
+    expect(await viewer.getByRole('navigation').innerText()).not.toMatch(/Review|Access/);
+    await page.getByRole('button', { name: 'Remove' }).click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click();
+    await viewer.waitForURL(/\/login\?next=%2Freview/);
+
+    await page.goto(
+      `${collector.url}/login?next=${encodeURIComponent(collector.url.replace('http://127.0.0.1', '//localhost'))}`,
+    );
+    await page.waitForURL(`${collector.url}/`);
+    await page.getByRole('button', { name: 'Account: ada' }).click();
+    await page.getByRole('button', { name: 'Sign out' }).click();
+    await page.waitForURL(/\/login/);
+    await Promise.all([page, viewer].map((open) => open.close()));
+    await collector.close();
+  });
+});
