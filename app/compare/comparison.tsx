@@ -88,7 +88,7 @@ function Conclusion({ before, after }: Sides): ReactNode {
   const headlines: Record<Change, string> = {
     worse: `${after.name} is worse.`,
     better: `${after.name} is better.`,
-    unclear: 'No clear difference in how many players are pulled back.',
+    unclear: 'No clear difference.',
     'too-little-play': 'Too little play to tell.',
   };
   return (
@@ -96,7 +96,7 @@ function Conclusion({ before, after }: Sides): ReactNode {
       <strong>{headlines[change]}</strong>{' '}
       {change === 'too-little-play'
         ? `Each side needs ${MIN_PLAYER_MINUTES} player-minutes; they have ${formatNumber(was.playerMinutes)} and ${formatNumber(is.playerMinutes)}.`
-        : `In an average minute it is ${formatPercent(is.pulledShare)} of them, against ${formatPercent(was.pulledShare)}, over ${formatNumber(is.playerMinutes)} and ${formatNumber(was.playerMinutes)} player-minutes.`}
+        : `In an average minute ${formatPercent(is.pulledShare)} of players are pulled back, against ${formatPercent(was.pulledShare)}, over ${formatNumber(is.playerMinutes)} and ${formatNumber(was.playerMinutes)} player-minutes.`}
     </Notice>
   );
 }

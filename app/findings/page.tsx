@@ -31,8 +31,7 @@ const COLUMNS: Column<Finding>[] = [
   { header: 'Began', cell: ({ start }) => <Time t={start} /> },
   { header: 'Cause', cell: ({ cause, verdict }) => <CauseBadge cause={cause} verdict={verdict} /> },
   { header: 'Verdict', cell: ({ verdict }) => VERDICT_LABELS[verdict] },
-  { header: 'Kind', cell: ({ kind }) => <Muted>{KIND_LABELS[kind]}</Muted> },
-  { header: 'What happened', cell: ({ summary }) => summary, wrap: true, width: '50%' },
+  { header: 'What happened', cell: ({ kind, summary }) => <><Muted>{KIND_LABELS[kind]}.</Muted> {summary}</>, wrap: true, width: '50%' },
   {
     header: 'Server',
     cell: ({ server, build }) => (

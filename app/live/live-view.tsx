@@ -9,7 +9,7 @@ import { MapCanvas, useMapView } from '../map/map-canvas';
 import { MapControls, MapReadout } from '../map/map-overlays';
 import type { MapView } from '../map/map-view';
 import { useScenery } from '../map/use-scenery';
-import { CauseBadge, type Column, Empty, formatCount, Muted, Panel, Stack, Table, Time } from '../ui';
+import { CauseBadge, type Column, Empty, formatCount, Loading, Muted, Panel, Stack, Table, Time } from '../ui';
 import { Legend } from '../ui/chart';
 import { Crowd } from './crowd';
 import styles from './live.module.css';
@@ -116,7 +116,7 @@ export function LiveView({ map, server }: { map: string; server?: string }): Rea
           keyOf={({ session }) => session}
           hrefOf={({ session, t }) => links.replay(session, t - LEAD_IN_MS)}
           empty={
-            scene?.online === 0 ? (
+            !scene ? <Loading /> : scene.online === 0 ? (
               <Empty title="Nobody is on this map">Choose another map or server, or the heat map for the past.</Empty>
             ) : (
               <Empty title="None lately">Click a player to follow them in the replay.</Empty>

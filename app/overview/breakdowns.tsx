@@ -69,7 +69,7 @@ export function Origins({ series: { breakdown } }: { series: Series }): ReactNod
     />
   );
   return (
-    <Panel title="Where" description="Rate (count)" actions={choice}>
+    <Panel title="Where" description="Rate" actions={choice}>
       {entries.length > 0 ? (
         <Ranking label={`By ${DIMENSION_LABELS[by].toLowerCase()}`} entries={entries} />
       ) : (

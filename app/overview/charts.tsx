@@ -19,7 +19,7 @@ import {
   Time,
   VERDICT_LABELS,
 } from '../ui';
-import { type ChartSeries, Legend, TimeChart, type TimeChartProps } from '../ui/chart';
+import { type ChartNote, type ChartSeries, Legend, TimeChart, type TimeChartProps } from '../ui/chart';
 import styles from './overview.module.css';
 
 const PERCENTILE_LOOKS = [
@@ -27,6 +27,7 @@ const PERCENTILE_LOOKS = [
   { label: 'p95', colour: 'var(--accent)', dash: undefined },
   { label: 'p99', colour: 'var(--text)', dash: '1 3' },
 ];
+const NOTE_LOOKS: Partial<Record<Annotation['kind'], ChartNote['look']>> = { deploy: 'label', note: 'label', bug: 'pin', report: 'pin' };
 const NOTE_SURROUNDINGS_MS = 5 * MINUTE_MS;
 
 function NoteList({ annotations, filter }: { annotations: Annotation[]; filter: CohortFilter }): ReactNode {
@@ -76,15 +77,15 @@ export function Charts({ series, filter }: { series: Series; filter: CohortFilte
     behind: FindingQuery,
     format?: TimeChartProps['format'],
   ): ReactNode => (
-    <Panel title={title} actions={lines.length > 1 && <Legend items={lines} />}>
+    <Panel title={title}>
       <TimeChart
         {...shared(behind)}
         label={title}
         kind="lines"
         series={lines}
         format={format}
-        height="var(--small-chart-height)"
-      />
+        height="var(--small-chart-height)" />
+<Legend items={lines} />
     </Panel>
   );
   const spread = (name: 'distanceTiles' | 'rttMs' | 'frameMs'): ChartSeries[] =>
@@ -124,7 +125,7 @@ export function Charts({ series, filter }: { series: Series; filter: CohortFilte
           label="Corrections by verdict"
           kind="bars"
           series={bars}
-          notes={annotations.map((note) => ({ ...note, isLabelled: note.kind === 'deploy' || note.kind === 'note' }))}
+          notes={annotations.map((note) => ({ ...note, look: NOTE_LOOKS[note.kind] }))}
           height="var(--main-chart-height)"
         />
         <Row gap={4}>
@@ -147,7 +148,7 @@ export function Charts({ series, filter }: { series: Series; filter: CohortFilte
       )}
       {small(
         'Players pulled back',
-        [{ label: 'In a minute', colour: 'var(--correction)', values: valuesOf(({ pulledShare }) => pulledShare) }],
+        [{ label: 'Share in a minute', colour: 'var(--correction)', values: valuesOf(({ pulledShare }) => pulledShare) }],
         { kind: 'pull-back' },
         formatPercent,
       )}

@@ -1,6 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import type { TimeRange } from '@/lib/model/page';
 import { PROBLEM_STATES, type Problem } from '@/lib/model/problem';
 import { useLiveRefresh, usePaged, useUrlState, withQuery } from '../data';
 import { FindingFilters } from '../findings/finding-filters';
@@ -30,11 +31,11 @@ const STATES = [
   ...PROBLEM_STATES.map((value) => ({ value, label: STATE_LABELS[value] })),
 ];
 
-const COLUMNS: Column<Problem>[] = [
+const columnsOver = (range: TimeRange): Column<Problem>[] => [
   { header: 'Problem', cell: ({ title }) => title, wrap: true },
   { header: 'Verdict', cell: ({ verdict }) => <VerdictBadge verdict={verdict} /> },
   { header: 'State', cell: ({ state }) => <StateBadge state={state} /> },
-  { header: 'Trend', cell: (problem) => <Trend problem={problem} width={90} /> },
+  { header: 'Trend', cell: (problem) => <Trend problem={problem} range={range} width={90} /> },
   { header: 'Players', cell: ({ players }) => formatCount(players), numeric: true },
   { header: 'Findings', cell: ({ findings }) => formatCount(findings), numeric: true },
   { header: 'Builds', cell: ({ builds }) => <ShortList values={builds} /> },
@@ -47,7 +48,8 @@ export default function ProblemsPage(): ReactNode {
   const [{ state, order = 'players', ...filters }, setQuery] = useUrlState();
   const paged = usePaged<Problem>('/problems', { ...filters, state, order }, { refetchMs: 10_000 });
   useLiveRefresh('problems', '/problems');
-  const empty =
+  const times = paged.items?.flatMap(({ firstSeen, lastSeen }) => [firstSeen, lastSeen]) ?? [];
+const empty =
     state || Object.keys(filters).length > 0 ? (
       <Empty title="No problem matches" action={<LinkButton href="/problems">Clear the filters</LinkButton>} />
     ) : (
@@ -74,7 +76,7 @@ export default function ProblemsPage(): ReactNode {
         <PagedTable
           label="Problems"
           paged={paged}
-          columns={COLUMNS}
+          columns={columnsOver({ start: Math.min(...times), end: Math.max(...times) })}
           keyOf={({ id }) => id}
           hrefOf={({ id }) => withQuery('/findings', { ...filters, problem: id })}
           empty={empty}

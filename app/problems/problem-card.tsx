@@ -19,7 +19,7 @@ export function ProblemCard({ id }: { id: string }): ReactNode {
           actions={<StateButtons problem={problem} />}
         >
           <Row gap={5}>
-            <Trend problem={problem} width={220} />
+            <Trend problem={problem} range={{ start: problem.firstSeen, end: problem.lastSeen }} width={220} />
             <Facts
               items={[
                 ['Players', formatCount(problem.players)],

@@ -6,8 +6,10 @@ import {
   type SettableProblemState,
 } from '@/lib/model/problem';
 import { api, useAction } from '../data';
+import type { TimeRange } from '@/lib/model/page';
+import { describeRange } from '../figures/period';
 import { useCan } from '../shell/account';
-import { Badge, Button, ErrorNotice, formatDuration, markColour, NO_VALUE, Row, type Tone } from '../ui';
+import { Badge, Button, ErrorNotice, markColour, NO_VALUE, Row, type Tone, useTimeFormat } from '../ui';
 import { Sparkline } from '../ui/chart';
 
 export const STATE_LABELS: Record<ProblemState, string> = {
@@ -23,15 +25,23 @@ const STATE_TONES: Record<ProblemState, Tone> = {
   muted: 'neutral',
 };
 const VERBS: Record<SettableProblemState, string> = { open: 'Reopen', resolved: 'Resolve', muted: 'Mute' };
+const TREND_POINTS = 20;
 const MAX_LISTED = 2;
 
 export function StateBadge({ state }: { state: ProblemState }): ReactNode {
   return <Badge tone={STATE_TONES[state]}>{STATE_LABELS[state]}</Badge>;
 }
 
-export function Trend({ problem: { trend, verdict }, width }: { problem: Problem; width?: number }): ReactNode {
-  const label = `Findings in each ${formatDuration(trend.stepMs)}, at most ${Math.max(0, ...trend.counts)}`;
-  return <Sparkline label={label} values={trend.counts} colour={markColour(verdict)} width={width} />;
+/** Rows share one range, or a problem that ended long ago would look as if it were rising now. */
+export function Trend({ problem, range, width }: { problem: Problem; range: TimeRange; width: number }): ReactNode {
+  const { start, stepMs, counts } = problem.trend;
+  const time = useTimeFormat();
+  const values = new Array<number>(TREND_POINTS).fill(0);
+  for (const [at, count] of counts.entries()) {
+    const share = (start + (at + 0.5) * stepMs - range.start) / Math.max(1, range.end - range.start);
+    values[Math.max(0, Math.min(TREND_POINTS - 1, Math.floor(share * TREND_POINTS)))] += count;
+  }
+  return <Sparkline label={`Findings over ${describeRange(range, time)}`} values={values} colour={markColour(problem.verdict)} width={width} />;
 }
 
 export function ShortList({ values }: { values: string[] }): ReactNode {

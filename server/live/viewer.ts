@@ -5,7 +5,7 @@ import type { Feed } from './feed';
 
 const MAX_SUBSCRIPTIONS = 16;
 const MAX_UNSENT_BYTES = 4 * 1024 * 1024;
-export const SLOW_VIEWER_MS = 15_000;
+const SLOW_VIEWER_MS = 10_000;
 
 /**
  * One socket's subscriptions. Each has one message under way, and behind it only the newest, so what a slow

@@ -1,6 +1,7 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 import { VERDICTS } from '@/lib/model/finding';
 import type { Percentiles, ServerHealth } from '@/lib/model/operations';
+import type { DiagnosisServices } from '../diagnose/services';
 import type { Core, StoredBatch } from '../engine/core';
 import type { IngestCounts } from '../ingest/ingest';
 import type { Webhooks } from '../webhooks/webhooks';
@@ -16,6 +17,7 @@ type Sample = [labels: Record<string, string>, value: number | null | undefined]
 
 interface MetricsParts {
   core: Core;
+  diagnosis: DiagnosisServices['diagnosis'];
   operations: Operations;
   backlog: Backlog;
   webhooks: Webhooks;
@@ -127,7 +129,8 @@ export class Metrics {
       ['isotrace_damaged_reads_total', 'Reads that met a damaged chunk.', ingest.damagedReads],
       ['isotrace_unsealed_bytes', 'The part of the journal that is not yet in chunks.', ingest.unsealedBytes],
       ['isotrace_open_sessions', 'Sessions that have had events lately.', core.sessions.openCount],
-      ['isotrace_pending_rollups', 'Rollups that wait to be made.', backlog.size],
+      ['isotrace_undiagnosed_windows', 'Whole session-minutes that wait for diagnosis.', (await this.parts.diagnosis.owed()).completeMinutes],
+['isotrace_pending_rollups', 'Rollups that wait to be made.', backlog.size],
       ['isotrace_firing_alerts', "Isotrace's own alerts that fire.", firing.length],
       [
         'isotrace_waiting_webhook_messages',

@@ -11,7 +11,7 @@ import {
   summaryOf,
 } from '@/lib/operations/figures';
 import { MINUTE_MS, type Period, stepFor, widen } from '@/lib/operations/periods';
-import { addTotals, Slot, type Totals } from '@/lib/operations/tally';
+import { addTotals, percentilesOf, Slot, type Totals } from '@/lib/operations/tally';
 import type { Cohorts } from './cohorts';
 import type { FigureReader } from './figure-reader';
 
@@ -48,11 +48,14 @@ function steadied(figures: Figures, steps: Totals[], at: number, stepMs: number,
   const sumOf = (slot: number): number => lastMinute.reduce((sum, totals) => sum + totals[slot], 0);
   const isWholeMinute = lastMinute.length * stepMs === MINUTE_MS;
   const pulledShare = isWholeMinute ? pulledShareOf(sumOf(Slot.PulledBack), sumOf(Slot.Present)) : null;
-  if (!isUnfinished) return { ...figures, pulledShare };
+  const distances = new Float64Array(Slot.Rtts);
+  for (const totals of lastMinute) addTotals(distances, totals);
+  const borrowed = { ...figures, pulledShare, distanceTiles: percentilesOf(distances, Slot.Distances) };
+  if (!isUnfinished) return borrowed;
   // The newest bar grows to its height, where dividing by its first second would make it a spike.
   const playerMs = Math.max(steps[at][Slot.PlayerMs], steps[at - 1]?.[Slot.PlayerMs] ?? 0);
   const rate = playerMs > 0 ? rounded((figures.corrections * MINUTE_MS) / playerMs) : null;
-  return { ...figures, pulledShare, rate, players: null };
+  return { ...borrowed, rate, players: null };
 }
 
 export async function readSeries(

@@ -79,7 +79,7 @@ export async function createOperationsServices(
   const alertWebhooks = new Webhooks(core, 'alerts');
   const watcher = new Watcher(parts, alertWebhooks);
   const alerts = new Alerts(core, watcher);
-  const metrics = new Metrics({ core, operations, backlog, webhooks: alertWebhooks });
+  const metrics = new Metrics({ core, diagnosis, operations, backlog, webhooks: alertWebhooks });
   followRecording(parts, metrics);
   followDiagnosis(parts, backlog, watcher);
 

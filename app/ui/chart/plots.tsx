@@ -14,8 +14,8 @@ export interface ChartSeries extends LegendItem {
 export interface ChartNote {
   t: number;
   text: string;
-  /** Written beside its line, where there is room. */
-  isLabelled?: boolean;
+  /** By default a line. A label is written beside it where there is room; a pin is only a notch at the top. */
+  look?: 'label' | 'pin';
 }
 
 export interface PlotProps {
@@ -96,23 +96,24 @@ export function Notes({ notes, x, y }: { notes: ChartNote[]; x: Scale; y: Scale 
   const [left, right] = x.range();
   const shown = notes.filter(({ t }) => x(t) >= left && x(t) <= right);
   let freeFrom = left;
-  const labels = shown.flatMap(({ t, text, isLabelled }) => {
+  const labels = shown.flatMap(({ t, text, look }) => {
     const label = text.length > MAX_NOTE_CHARACTERS ? `${text.slice(0, MAX_NOTE_CHARACTERS)}…` : text;
     const widthPx = label.length * NOTE_CHARACTER_PX;
     const from = x(t) + 4 + widthPx > right ? x(t) - 4 - widthPx : x(t) + 4;
-    if (!isLabelled || from < freeFrom) return [];
+    if (look !== 'label' || from < freeFrom) return [];
     freeFrom = from + widthPx + 8;
     return (
-      <text key={t} className={styles.noteLabel} x={from} y={top + 8}>
+      <text key={t} className={styles.noteLabel} x={from} y={top + 12}>
         {label}
       </text>
     );
   });
-  const columns = new Set(shown.map(({ t }) => Math.round(x(t)) + 0.5));
+  const columnsOf = (isPin: boolean): number[] => [...new Set(shown.filter(({ look }) => (look === 'pin') === isPin).map(({ t }) => Math.round(x(t)) + 0.5))];
   return (
     <g>
-      <path className={styles.note} d={[...columns].map((column) => `M${column},${top}V${bottom}`).join('')} />
-      {labels}
+      <path className={styles.note} d={columnsOf(false).map((column) => `M${column},${top}V${bottom}`).join('')} />
+      <path fill="var(--text-muted)" d={columnsOf(true).map((column) => `M${column},${top}l-3,-5h6z`).join('')} />
+{labels}
     </g>
   );
 }

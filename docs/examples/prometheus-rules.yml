@@ -1,0 +1,49 @@
+# Example alerting rules for Isotrace's /metrics. Set the thresholds to what is usual for your game.
+groups:
+  - name: isotrace-game
+    rules:
+      - alert: HighCorrectionRate
+        expr: |
+          60 * rate(isotrace_corrections_total[5m]) / isotrace_players_online > 2
+          and isotrace_players_online >= 5
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.server }} has {{ $value | humanize }} corrections per player-minute'
+      - alert: GameServerSilent
+        expr: isotrace_server_up == 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $labels.server }} has stopped reporting'
+      - alert: AgentDroppingEvents
+        expr: increase(isotrace_dropped_events_total[10m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: 'The agent on {{ $labels.server }} is dropping events'
+      - alert: GameServerClockSkewed
+        expr: abs(isotrace_server_clock_skew_seconds) > 10
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: 'The clock of {{ $labels.server }} is {{ $value | humanize }} s out, or its agent is behind'
+  - name: isotrace-collector
+    rules:
+      - alert: CollectorDown
+        expr: absent(isotrace_batches_total)
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: The Isotrace collector does not answer
+      - alert: CollectorRefusingBatches
+        expr: rate(isotrace_refused_batches_total[5m]) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: The collector is refusing batches; check its load, its disk and the agents' tokens
+      - alert: CollectorDiagnosisBehind
+        expr: isotrace_undiagnosed_windows > 50000
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: Diagnosis is not keeping up, so verdicts come late

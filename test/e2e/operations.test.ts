@@ -1,0 +1,119 @@
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { playScenario } from '@/server/demo/play';
+import { launchBrowser, openPage, seriousViolations } from '../support/browser';
+import { startCollector } from '../support/collector';
+import { startReceiver } from '../support/receiver';
+import { joinOf, walkOf } from '../support/walks';
+
+let browser: Awaited<ReturnType<typeof launchBrowser>>;
+beforeAll(async () => {
+  browser = await launchBrowser();
+});
+afterAll(() => browser.close());
+
+it('leads from a bad build through its alert and its spike to the cause and a replay', async () => {
+  const collector = await startCollector();
+  const receiver = await startReceiver();
+  onTestFinished(() => collector.close().then(receiver.close));
+  const scenario = { seed: 1, players: 24, servers: [{ id: 'good' }, { id: 'broken' }], faults: [{ kind: 'frame-offset', build: 'bad' }] };
+  const { game, stop } = await playScenario(scenario, { url: collector.url }, { historyMs: 40_000 });
+  onTestFinished(stop);
+  const { page, problems } = await openPage(browser);
+
+  await page.goto(`${collector.url}/alerts`);
+  await page.getByRole('button', { name: 'New rule' }).click();
+  await page.getByLabel('Name').fill('Pull-backs');
+  await page.getByLabel('Above').fill('0.5');
+  await page.getByLabel('Held for').fill('1');
+  await page.getByLabel('Verdict').selectOption('bug');
+  await page.getByLabel('Measured over').fill('2');
+  await page.getByRole('button', { name: 'Save' }).click();
+  await page.getByText('It must be from 10 s to 1 h.').waitFor();
+  expect(problems.splice(0)).toEqual([expect.stringContaining('400')]);
+  await page.getByLabel('Measured over').fill('30');
+  await page.getByRole('button', { name: 'Save' }).click();
+  await page.getByRole('button', { name: 'Add a webhook' }).click();
+  await page.getByLabel('Name').fill('Pager');
+  await page.getByLabel('URL').fill(receiver.url);
+  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: 'Done' }).click();
+  await page.getByRole('button', { name: 'Test' }).click();
+  await page.getByText('Delivered').waitFor();
+
+  await page.getByRole('link', { name: 'Overview' }).click();
+  await page.getByRole('slider', { name: 'Corrections by verdict' }).waitFor();
+  expect(await page.getByText('Firing: Pull-backs').count()).toBe(0);
+  game.deploy('broken', 'bad');
+  const alert = page.getByRole('alert').filter({ hasText: 'Firing: Pull-backs' });
+  expect(await alert.textContent()).toContain('on broken');
+  await expect.poll(() => receiver.requests.map(({ json }) => json.alert?.subject)).toContain('broken');
+  await alert.getByRole('link', { name: 'Look into it' }).click();
+  await page.waitForURL(/server=broken/);
+
+  await stop();
+  await collector.engine.operations.settle();
+  const { items: sessions } = await collector.getJson('/api/v1/sessions?server=broken&limit=1000');
+  const events = (await Promise.all(sessions.map(({ id }) => collector.eventsOf(id)))).flat();
+  const stored = events.filter(({ type }) => type === 'correction').length;
+  expect(stored).toBeGreaterThan(0);
+  await page.getByText(new RegExp(`^${stored} in all`)).waitFor();
+
+  const { points } = await collector.getJson(`/api/v1/series${new URL(page.url()).search}`);
+  const heights = points.map((point) => point?.byVerdict.bug ?? 0);
+  const chart = page.getByRole('slider', { name: 'Corrections by verdict' });
+  const { width } = await chart.boundingBox();
+  const spike = { x: 38 + ((width - 40) * (heights.indexOf(Math.max(...heights)) + 0.5)) / heights.length, y: 100 };
+  await chart.hover({ position: spike });
+  await expect.poll(() => page.locator('[data-cursor]').count()).toBe(6);
+  await chart.click({ position: spike });
+  await page.getByRole('row').filter({ hasText: 'Off by a frame' }).first().getByRole('link').click();
+  await page.waitForURL(/\/replay\?/);
+  await page.getByText('The client moved').first().waitFor();
+  await page.locator('canvas').first().waitFor();
+
+  for (const [at, path] of ['/', '/servers', '/live?view=heat', '/compare', '/alerts', '/problems', '/findings', '/sessions'].entries()) {
+    await page.emulateMedia({ colorScheme: at % 2 ? 'dark' : 'light' });
+    await page.goto(collector.url + path);
+    await page.locator('tbody tr, [role=slider]').first().waitFor();
+    expect(await seriousViolations(page), path).toEqual([]);
+  }
+  expect(problems).toEqual([]);
+}, 300_000);
+
+it('shows how to connect, then the first data, a lost connection, and what happened meanwhile', async () => {
+  let collector = await startCollector();
+  onTestFinished(() => collector.close());
+  const { page } = await openPage(browser);
+  const correction = (t) => ({ type: 'correction', session: 'a', t, from: [2, 10], to: [1, 10] });
+  await page.goto(collector.url);
+  await page.getByText(`url: '${collector.url}'`).waitFor();
+
+  const start = Date.now() - 30_000;
+  await collector.post([joinOf('a', { t: start, name: '<b>Ann</b>' }), ...walkOf('a', 400, { start }), correction(start + 1000)]);
+  await page.getByText(/^1 in all/).waitFor();
+
+  await collector.close();
+  await page.getByText('The connection to the collector is lost').waitFor();
+  const meanwhile = await startCollector({ data: collector.dataDir });
+  await meanwhile.post([correction(start + 15_000)]);
+  await meanwhile.engine.operations.settle();
+  await meanwhile.close();
+  collector = await startCollector({ data: collector.dataDir, port: new URL(collector.url).port });
+  await page.getByText(/^2 in all/).waitFor();
+  expect(await page.getByText('The connection to the collector is lost').count()).toBe(0);
+
+  await page.getByRole('slider', { name: 'Corrections by verdict' }).focus();
+  for (const key of ['End', 'Shift+ArrowLeft', 'Shift+ArrowLeft', 'Enter']) await page.keyboard.press(key);
+  await page.waitForURL(/start=\d+&end=\d+/);
+
+  await page.getByRole('link', { name: 'Findings', exact: true }).click();
+  await page.getByRole('link', { name: '<b>Ann</b>' }).first().waitFor();
+  await collector.post([joinOf('b', { t: Date.now(), name: 'Bo' }), { ...correction(Date.now()), session: 'b' }]);
+  await page.getByRole('link', { name: 'Bo', exact: true }).waitFor();
+  await page.getByRole('button', { name: /^Time zone/ }).click();
+  await page.getByLabel('Show all times in').selectOption('Asia/Tokyo');
+  await page.getByRole('cell', { name: /GMT\+9/ }).first().waitFor();
+
+  await page.getByRole('link', { name: 'Live map' }).click();
+  await page.getByRole('table', { name: 'Latest corrections' }).getByText('Bo').waitFor();
+}, 300_000);
