@@ -31,7 +31,16 @@ const COLUMNS: Column<Finding>[] = [
   { header: 'Began', cell: ({ start }) => <Time t={start} /> },
   { header: 'Cause', cell: ({ cause, verdict }) => <CauseBadge cause={cause} verdict={verdict} /> },
   { header: 'Verdict', cell: ({ verdict }) => VERDICT_LABELS[verdict] },
-  { header: 'What happened', cell: ({ kind, summary }) => <><Muted>{KIND_LABELS[kind]}.</Muted> {summary}</>, wrap: true, width: '50%' },
+  {
+    header: 'What happened',
+    cell: ({ kind, summary }) => (
+      <>
+        <Muted>{KIND_LABELS[kind]}.</Muted> {summary}
+      </>
+    ),
+    wrap: true,
+    width: '50%',
+  },
   {
     header: 'Server',
     cell: ({ server, build }) => (

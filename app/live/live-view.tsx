@@ -116,7 +116,9 @@ export function LiveView({ map, server }: { map: string; server?: string }): Rea
           keyOf={({ session }) => session}
           hrefOf={({ session, t }) => links.replay(session, t - LEAD_IN_MS)}
           empty={
-            !scene ? <Loading /> : scene.online === 0 ? (
+            !scene ? (
+              <Loading />
+            ) : scene.online === 0 ? (
               <Empty title="Nobody is on this map">Choose another map or server, or the heat map for the past.</Empty>
             ) : (
               <Empty title="None lately">Click a player to follow them in the replay.</Empty>

@@ -27,7 +27,12 @@ const PERCENTILE_LOOKS = [
   { label: 'p95', colour: 'var(--accent)', dash: undefined },
   { label: 'p99', colour: 'var(--text)', dash: '1 3' },
 ];
-const NOTE_LOOKS: Partial<Record<Annotation['kind'], ChartNote['look']>> = { deploy: 'label', note: 'label', bug: 'pin', report: 'pin' };
+const NOTE_LOOKS: Partial<Record<Annotation['kind'], ChartNote['look']>> = {
+  deploy: 'label',
+  note: 'label',
+  bug: 'pin',
+  report: 'pin',
+};
 const NOTE_SURROUNDINGS_MS = 5 * MINUTE_MS;
 
 function NoteList({ annotations, filter }: { annotations: Annotation[]; filter: CohortFilter }): ReactNode {
@@ -84,8 +89,9 @@ export function Charts({ series, filter }: { series: Series; filter: CohortFilte
         kind="lines"
         series={lines}
         format={format}
-        height="var(--small-chart-height)" />
-<Legend items={lines} />
+        height="var(--small-chart-height)"
+      />
+      <Legend items={lines} />
     </Panel>
   );
   const spread = (name: 'distanceTiles' | 'rttMs' | 'frameMs'): ChartSeries[] =>
@@ -148,7 +154,13 @@ export function Charts({ series, filter }: { series: Series; filter: CohortFilte
       )}
       {small(
         'Players pulled back',
-        [{ label: 'Share in a minute', colour: 'var(--correction)', values: valuesOf(({ pulledShare }) => pulledShare) }],
+        [
+          {
+            label: 'Share in a minute',
+            colour: 'var(--correction)',
+            values: valuesOf(({ pulledShare }) => pulledShare),
+          },
+        ],
         { kind: 'pull-back' },
         formatPercent,
       )}

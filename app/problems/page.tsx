@@ -49,7 +49,7 @@ export default function ProblemsPage(): ReactNode {
   const paged = usePaged<Problem>('/problems', { ...filters, state, order }, { refetchMs: 10_000 });
   useLiveRefresh('problems', '/problems');
   const times = paged.items?.flatMap(({ firstSeen, lastSeen }) => [firstSeen, lastSeen]) ?? [];
-const empty =
+  const empty =
     state || Object.keys(filters).length > 0 ? (
       <Empty title="No problem matches" action={<LinkButton href="/problems">Clear the filters</LinkButton>} />
     ) : (

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { TimeRange } from '@/lib/model/page';
 import {
   type Problem,
   type ProblemState,
@@ -6,7 +7,6 @@ import {
   type SettableProblemState,
 } from '@/lib/model/problem';
 import { api, useAction } from '../data';
-import type { TimeRange } from '@/lib/model/page';
 import { describeRange } from '../figures/period';
 import { useCan } from '../shell/account';
 import { Badge, Button, ErrorNotice, markColour, NO_VALUE, Row, type Tone, useTimeFormat } from '../ui';
@@ -41,7 +41,14 @@ export function Trend({ problem, range, width }: { problem: Problem; range: Time
     const share = (start + (at + 0.5) * stepMs - range.start) / Math.max(1, range.end - range.start);
     values[Math.max(0, Math.min(TREND_POINTS - 1, Math.floor(share * TREND_POINTS)))] += count;
   }
-  return <Sparkline label={`Findings over ${describeRange(range, time)}`} values={values} colour={markColour(problem.verdict)} width={width} />;
+  return (
+    <Sparkline
+      label={`Findings over ${describeRange(range, time)}`}
+      values={values}
+      colour={markColour(problem.verdict)}
+      width={width}
+    />
+  );
 }
 
 export function ShortList({ values }: { values: string[] }): ReactNode {

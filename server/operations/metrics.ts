@@ -129,8 +129,12 @@ export class Metrics {
       ['isotrace_damaged_reads_total', 'Reads that met a damaged chunk.', ingest.damagedReads],
       ['isotrace_unsealed_bytes', 'The part of the journal that is not yet in chunks.', ingest.unsealedBytes],
       ['isotrace_open_sessions', 'Sessions that have had events lately.', core.sessions.openCount],
-      ['isotrace_undiagnosed_windows', 'Whole session-minutes that wait for diagnosis.', (await this.parts.diagnosis.owed()).completeMinutes],
-['isotrace_pending_rollups', 'Rollups that wait to be made.', backlog.size],
+      [
+        'isotrace_undiagnosed_windows',
+        'Whole session-minutes that wait for diagnosis.',
+        (await this.parts.diagnosis.owed()).completeMinutes,
+      ],
+      ['isotrace_pending_rollups', 'Rollups that wait to be made.', backlog.size],
       ['isotrace_firing_alerts', "Isotrace's own alerts that fire.", firing.length],
       [
         'isotrace_waiting_webhook_messages',

@@ -15,7 +15,12 @@ it('leads from a bad build through its alert and its spike to the cause and a re
   const collector = await startCollector();
   const receiver = await startReceiver();
   onTestFinished(() => collector.close().then(receiver.close));
-  const scenario = { seed: 1, players: 24, servers: [{ id: 'good' }, { id: 'broken' }], faults: [{ kind: 'frame-offset', build: 'bad' }] };
+  const scenario = {
+    seed: 1,
+    players: 24,
+    servers: [{ id: 'good' }, { id: 'broken' }],
+    faults: [{ kind: 'frame-offset', build: 'bad' }],
+  };
   const { game, stop } = await playScenario(scenario, { url: collector.url }, { historyMs: 40_000 });
   onTestFinished(stop);
   const { page, problems } = await openPage(browser);
@@ -71,7 +76,16 @@ it('leads from a bad build through its alert and its spike to the cause and a re
   await page.getByText('The client moved').first().waitFor();
   await page.locator('canvas').first().waitFor();
 
-  for (const [at, path] of ['/', '/servers', '/live?view=heat', '/compare', '/alerts', '/problems', '/findings', '/sessions'].entries()) {
+  for (const [at, path] of [
+    '/',
+    '/servers',
+    '/live?view=heat',
+    '/compare',
+    '/alerts',
+    '/problems',
+    '/findings',
+    '/sessions',
+  ].entries()) {
     await page.emulateMedia({ colorScheme: at % 2 ? 'dark' : 'light' });
     await page.goto(collector.url + path);
     await page.locator('tbody tr, [role=slider]').first().waitFor();
@@ -89,7 +103,11 @@ it('shows how to connect, then the first data, a lost connection, and what happe
   await page.getByText(`url: '${collector.url}'`).waitFor();
 
   const start = Date.now() - 30_000;
-  await collector.post([joinOf('a', { t: start, name: '<b>Ann</b>' }), ...walkOf('a', 400, { start }), correction(start + 1000)]);
+  await collector.post([
+    joinOf('a', { t: start, name: '<b>Ann</b>' }),
+    ...walkOf('a', 400, { start }),
+    correction(start + 1000),
+  ]);
   await page.getByText(/^1 in all/).waitFor();
 
   await collector.close();
@@ -112,7 +130,10 @@ it('shows how to connect, then the first data, a lost connection, and what happe
   await page.getByRole('link', { name: 'Bo', exact: true }).waitFor();
   await page.getByRole('button', { name: /^Time zone/ }).click();
   await page.getByLabel('Show all times in').selectOption('Asia/Tokyo');
-  await page.getByRole('cell', { name: /GMT\+9/ }).first().waitFor();
+  await page
+    .getByRole('cell', { name: /GMT\+9/ })
+    .first()
+    .waitFor();
 
   await page.getByRole('link', { name: 'Live map' }).click();
   await page.getByRole('table', { name: 'Latest corrections' }).getByText('Bo').waitFor();

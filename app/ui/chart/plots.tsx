@@ -108,12 +108,24 @@ export function Notes({ notes, x, y }: { notes: ChartNote[]; x: Scale; y: Scale 
       </text>
     );
   });
-  const columnsOf = (isPin: boolean): number[] => [...new Set(shown.filter(({ look }) => (look === 'pin') === isPin).map(({ t }) => Math.round(x(t)) + 0.5))];
+  const columnsOf = (isPin: boolean): number[] => [
+    ...new Set(shown.filter(({ look }) => (look === 'pin') === isPin).map(({ t }) => Math.round(x(t)) + 0.5)),
+  ];
   return (
     <g>
-      <path className={styles.note} d={columnsOf(false).map((column) => `M${column},${top}V${bottom}`).join('')} />
-      <path fill="var(--text-muted)" d={columnsOf(true).map((column) => `M${column},${top}l-3,-5h6z`).join('')} />
-{labels}
+      <path
+        className={styles.note}
+        d={columnsOf(false)
+          .map((column) => `M${column},${top}V${bottom}`)
+          .join('')}
+      />
+      <path
+        fill="var(--text-muted)"
+        d={columnsOf(true)
+          .map((column) => `M${column},${top}l-3,-5h6z`)
+          .join('')}
+      />
+      {labels}
     </g>
   );
 }

@@ -8,27 +8,36 @@ import { TileCounts } from '@/lib/operations/tile-counts';
 const SEEDED = { seed: 6 };
 
 it('covers any period with whole rows, end to end', () => {
-  const property = fc.property(fc.integer({ min: -9999, max: 9999 }), fc.integer({ min: 1, max: 50_000 }), (first, count) => {
-    let reached = first * MINUTE_MS;
-    const end = (first + count) * MINUTE_MS;
-    for (const { from, to, resolutionMs } of cover({ from: reached, to: end }, ROLLUP_RESOLUTIONS_MS)) {
-      expect([from - reached, from % resolutionMs, to % resolutionMs].map(Math.abs)).toEqual([0, 0, 0]);
-      reached = to;
-    }
-    expect(reached - end).toBe(0);
-  });
+  const property = fc.property(
+    fc.integer({ min: -9999, max: 9999 }),
+    fc.integer({ min: 1, max: 50_000 }),
+    (first, count) => {
+      let reached = first * MINUTE_MS;
+      const end = (first + count) * MINUTE_MS;
+      for (const { from, to, resolutionMs } of cover({ from: reached, to: end }, ROLLUP_RESOLUTIONS_MS)) {
+        expect([from - reached, from % resolutionMs, to % resolutionMs].map(Math.abs)).toEqual([0, 0, 0]);
+        reached = to;
+      }
+      expect(reached - end).toBe(0);
+    },
+  );
   fc.assert(property, SEEDED);
 });
 
 it('gives percentiles within about 5% of the exact ones', () => {
-  const property = fc.property(fc.array(fc.double({ min: 0.01, max: 60_000, noNaN: true }), { minLength: 1, size: 'medium' }), (values) => {
-    const totals = new Float64Array(Slot.End);
-    for (const value of values) totals[bucketSlot(Slot.Rtts, value)]++;
-    const sorted = values.toSorted((one, other) => one - other);
-    for (const [at, share] of [0.5, 0.95, 0.99].entries()) {
-      expect(Math.abs(percentilesOf(totals, Slot.Rtts)[at] / sorted[Math.ceil(share * values.length) - 1] - 1)).toBeLessThan(0.055);
-    }
-  });
+  const property = fc.property(
+    fc.array(fc.double({ min: 0.01, max: 60_000, noNaN: true }), { minLength: 1, size: 'medium' }),
+    (values) => {
+      const totals = new Float64Array(Slot.End);
+      for (const value of values) totals[bucketSlot(Slot.Rtts, value)]++;
+      const sorted = values.toSorted((one, other) => one - other);
+      for (const [at, share] of [0.5, 0.95, 0.99].entries()) {
+        expect(
+          Math.abs(percentilesOf(totals, Slot.Rtts)[at] / sorted[Math.ceil(share * values.length) - 1] - 1),
+        ).toBeLessThan(0.055);
+      }
+    },
+  );
   fc.assert(property, SEEDED);
 });
 

@@ -20,23 +20,33 @@ it('pushes a correction to the figures, and says that the findings changed', asy
   const [pulse, series, findings] = await Promise.all(['pulse', 'series', 'findings'].map((feed) => view(rig, feed)));
   await expect.poll(pulse.latest).toMatchObject({ total: { players: null, rate: null } });
   await rig.collector.post([joinOf('a'), joinOf('b'), ...standing('a', T0, T0 + 9000), correctionAt('a', T0 + 5000)]);
-  await expect.poll(pulse.latest).toMatchObject({ total: { players: 2, corrections: 1, pulledShare: 0.5 }, worst: { server: 'eu-1' } });
+  await expect
+    .poll(pulse.latest)
+    .toMatchObject({ total: { players: 2, corrections: 1, pulledShare: 0.5 }, worst: { server: 'eu-1' } });
   await expect.poll(() => series.latest()?.total.corrections).toBe(1);
   await expect.poll(findings.latest).toBeGreaterThan(0);
 });
 
 it('sends only the visible part of one map', async () => {
   const rig = await startRig(T0 + 10_000);
-  const at = (session, place, fields = {}) => [joinOf(session, fields), ...standing(session, T0, T0 + 9000, place), correctionAt(session, T0 + 1, place)];
+  const at = (session, place, fields = {}) => [
+    joinOf(session, fields),
+    ...standing(session, T0, T0 + 9000, place),
+    correctionAt(session, T0 + 1, place),
+  ];
   await rig.send([...at('near', [5, 6]), ...at('far', [500, 6]), ...at('below', [5, 6], { map: 'cave' })]);
   const { latest } = await view(rig, 'live-map', { map: 'town', minCol: 0, minRow: 0, maxCol: 50, maxRow: 50 });
-  await expect.poll(latest).toMatchObject({ online: 2, movers: [['near', 5, 6, true, 'player-near']], corrections: [{ session: 'near' }] });
+  await expect
+    .poll(latest)
+    .toMatchObject({ online: 2, movers: [['near', 5, 6, true, 'player-near']], corrections: [{ session: 'near' }] });
 });
 
 it('refuses a bad query by its field, and too many subscriptions', async () => {
   const { socket, refusal } = await view(await startRig(), 'series', { spanMs: -1 });
   expect(refusal).toEqual({ code: 'bad-input', error: expect.stringContaining('"spanMs"') });
-  const answers = await Promise.all(Array.from({ length: 17 }, (_, id) => socket.emitWithAck('subscribe:findings', { id })));
+  const answers = await Promise.all(
+    Array.from({ length: 17 }, (_, id) => socket.emitWithAck('subscribe:findings', { id })),
+  );
   expect(answers.filter(Boolean)).toMatchObject([{ code: 'overloaded' }]);
 });
 

@@ -25,11 +25,15 @@ async function watch(rule) {
     for (let step = 0; step < steps; step++) {
       const start = rig.clock.t;
       const corrections = Array.from({ length: correctionsAStep }, (_, at) => correctionAt('a', start + 100 + at));
-      await rig.send([...['a', 'b'].flatMap((session) => standing(session, start + 1000, start + STEP_MS)), ...corrections]);
+      await rig.send([
+        ...['a', 'b'].flatMap((session) => standing(session, start + 1000, start + STEP_MS)),
+        ...corrections,
+      ]);
       await wait(STEP_MS);
     }
   }
-  const states = async () => (await rig.get('/alerts')).items.map(({ resolvedAt }) => (resolvedAt ? 'resolved' : 'firing'));
+  const states = async () =>
+    (await rig.get('/alerts')).items.map(({ resolvedAt }) => (resolvedAt ? 'resolved' : 'firing'));
   const told = () => receiver.requests.map(({ json }) => json.event);
   return { rig, receiver, id, change, wait, play, states, told };
 }
@@ -97,7 +101,9 @@ it('fires for a new problem, and again when it regresses', async () => {
   await wait(5 * MINUTE);
   expect(await states()).toEqual(['resolved']);
   await play(1, 1);
-  expect((await rig.get('/alerts', { firing: true })).items).toMatchObject([{ summary: expect.stringContaining('Regressed') }]);
+  expect((await rig.get('/alerts', { firing: true })).items).toMatchObject([
+    { summary: expect.stringContaining('Regressed') },
+  ]);
 });
 
 it('records a silenced alert, and tells of it only if it outlasts the silence', async () => {
@@ -113,7 +119,16 @@ it('records a silenced alert, and tells of it only if it outlasts the silence', 
 
 it('names the field of an invalid rule', async () => {
   const { collector } = await startRig(T0);
-  const faults = { name: ' ', kind: 'vibes', threshold: -1, windowMs: 5, forMs: 'long', minPlayers: 0, metric: 'ping', colour: 1 };
+  const faults = {
+    name: ' ',
+    kind: 'vibes',
+    threshold: -1,
+    windowMs: 5,
+    forMs: 'long',
+    minPlayers: 0,
+    metric: 'ping',
+    colour: 1,
+  };
   for (const [field, value] of Object.entries(faults)) {
     const response = await collector.sendJson('POST', '/api/v1/alert-rules', { ...THRESHOLD, [field]: value });
     expect([response.status, (await response.json()).error]).toEqual([400, expect.stringContaining(`"${field}"`)]);

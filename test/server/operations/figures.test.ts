@@ -24,10 +24,20 @@ describe.each([
     const totalFor = async (filter) => (await rig.get('/summary', { ...firstMinutes(2), ...filter })).total;
     const total = await totalFor({});
     expect(total).toMatchObject({ corrections: 3, playerMinutes: 4, rate: 0.75, players: 2, pulledShare: 0.25 });
-    for (const [found, exact] of [[total.distanceTiles, 1], [total.rttMs, 80], [total.frameMs, 12]]) {
+    for (const [found, exact] of [
+      [total.distanceTiles, 1],
+      [total.rttMs, 80],
+      [total.frameMs, 12],
+    ]) {
       expect(Math.abs(found[1] / exact - 1)).toBeLessThan(0.05);
     }
-    for (const filter of [{ server: 'eu-1' }, { build: '1.0' }, { map: 'town' }, { network: 'mobile' }, { clientBuild: 'c1' }]) {
+    for (const filter of [
+      { server: 'eu-1' },
+      { build: '1.0' },
+      { map: 'town' },
+      { network: 'mobile' },
+      { clientBuild: 'c1' },
+    ]) {
       expect(await totalFor(filter)).toMatchObject({ corrections: 3, rate: 1.5 });
     }
     expect(await totalFor({ server: 'us-1' })).toMatchObject({ corrections: 0, rate: 0 });
@@ -49,7 +59,9 @@ describe.each([
   it('follows a verdict that late events revise', async () => {
     const rig = await startRig(now);
     const claims = standing('a', T0, T0 + 30_000).map((pos) => ({ ...pos, type: 'claim' }));
-    const burst = claims.map((claim) => (claim.t > T0 + 10_000 && claim.t < T0 + 18_000 ? { ...claim, t: T0 + 18_000 } : claim));
+    const burst = claims.map((claim) =>
+      claim.t > T0 + 10_000 && claim.t < T0 + 18_000 ? { ...claim, t: T0 + 18_000 } : claim,
+    );
     const outcomes = async () => {
       const charted = (await rig.get('/summary', firstMinutes(1))).causes;
       const found = (await rig.get('/findings', { kind: 'pull-back' })).items;
@@ -71,16 +83,29 @@ describe.each([
       ...standing('a', T0 + MINUTE + 1000, T0 + 2 * MINUTE),
       correctionAt('a', T0 + 90_000),
     ]);
-    expect((await rig.get('/summary', { ...firstMinutes(2), map: 'cave' })).total).toMatchObject({ corrections: 1, playerMinutes: 1 });
+    expect((await rig.get('/summary', { ...firstMinutes(2), map: 'cave' })).total).toMatchObject({
+      corrections: 1,
+      playerMinutes: 1,
+    });
   });
 
   it('ranks the tile that trips its few visitors above the busy square', async () => {
     const rig = await startRig(now);
-    const crowd = Array.from({ length: 20 }, (_, at) => [...stay(`c${at}`, T0, T0 + MINUTE), correctionAt(`c${at}`, T0 + 9000)]);
+    const crowd = Array.from({ length: 20 }, (_, at) => [
+      ...stay(`c${at}`, T0, T0 + MINUTE),
+      correctionAt(`c${at}`, T0 + 9000),
+    ]);
     const bridge = [joinOf('b'), ...standing('b', T0, T0 + 10_000, [-3, 40])];
-    await rig.send([...crowd.flat(), ...bridge, ...[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12].map((n) => correctionAt('b', T0 + n * 500, [-3.2, 40.4]))]);
+    await rig.send([
+      ...crowd.flat(),
+      ...bridge,
+      ...[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12].map((n) => correctionAt('b', T0 + n * 500, [-3.2, 40.4])),
+    ]);
     const { tiles } = await rig.get('/heat', { ...firstMinutes(2), map: 'town' });
-    expect(tiles).toMatchObject([{ col: -3, row: 40, corrections: 12 }, { col: 5, row: 5, corrections: 20 }]);
+    expect(tiles).toMatchObject([
+      { col: -3, row: 40, corrections: 12 },
+      { col: 5, row: 5, corrections: 20 },
+    ]);
     expect(tiles[1].playerMinutes).toBeCloseTo(20, 0);
   });
 });
@@ -92,17 +117,25 @@ it('charts exactly the stored corrections at every span, whatever their order, a
   const spans = [5, 15, 60, 360, 1440, 7 * 1440, 30 * 1440].map((minutes) => minutes * MINUTE);
   const events = spans.flatMap((spanMs, at) => {
     const start = now - Math.round(spanMs * (0.5 + random() * 0.4));
-    const corrections = Array.from({ length: 15 }, () => correctionAt(`s${at}`, start + Math.floor(random() * 2 * MINUTE)));
+    const corrections = Array.from({ length: 15 }, () =>
+      correctionAt(`s${at}`, start + Math.floor(random() * 2 * MINUTE)),
+    );
     return [...stay(`s${at}`, start, start + 2 * MINUTE), ...corrections];
   });
-  events.push(correctionAt('no-join', now - 1000), { ...correctionAt('s0', now - 2000), to: ['NaN', 1] }, correctionAt('s1', 1e300));
+  events.push(
+    correctionAt('no-join', now - 1000),
+    { ...correctionAt('s0', now - 2000), to: ['NaN', 1] },
+    correctionAt('s1', 1e300),
+  );
   const mixed = shuffled(events, random);
   for (let from = 0; from < mixed.length; from += 250) await rig.send(mixed.slice(from, from + 250));
 
   for (const round of ['running', 'restarted']) {
     for (const spanMs of spans) {
       const series = await rig.get('/series', { spanMs });
-      const stored = events.filter(({ type, t }) => type === 'correction' && t >= series.start && t <= series.end).length;
+      const stored = events.filter(
+        ({ type, t }) => type === 'correction' && t >= series.start && t <= series.end,
+      ).length;
       expect(stored).toBeGreaterThan(14);
       const charted = countsOf(series).reduce((sum, count) => sum + count, 0);
       expect([charted, series.total.corrections], `${round}, ${spanMs} ms`).toEqual([stored, stored]);
@@ -114,7 +147,12 @@ it('charts exactly the stored corrections at every span, whatever their order, a
 
 it('keeps counting erased sessions, even when their minute is made again', async () => {
   const rig = await startRig(T0 + DAY);
-  await rig.send([...stay('gone', T0, T0 + 50_000, { server: 'us-1' }), correctionAt('gone', T0 + 1000), correctionAt('gone', T0 + 2000), ...stay('kept', T0, T0 + 50_000)]);
+  await rig.send([
+    ...stay('gone', T0, T0 + 50_000, { server: 'us-1' }),
+    correctionAt('gone', T0 + 1000),
+    correctionAt('gone', T0 + 2000),
+    ...stay('kept', T0, T0 + 50_000),
+  ]);
   await rig.collector.engine.storage.eraseSessions(['gone']);
   await rig.send([correctionAt('kept', T0 + 3000)]);
   expect((await rig.get('/sessions')).items).toHaveLength(1);
@@ -130,7 +168,11 @@ it('draws deploys, marks and losses, but no deliberate gap', async () => {
     { type: 'gap', server: 'eu-1', t: T0 + 3000, end: T0 + 4000 },
     { type: 'gap', server: 'eu-1', t: T0 + 5000, end: T0 + 6000, data: { deliberate: true } },
   ]);
-  expect((await rig.get('/series', firstMinutes(1))).annotations.map(({ kind }) => kind)).toEqual(['deploy', 'note', 'gap']);
+  expect((await rig.get('/series', firstMinutes(1))).annotations.map(({ kind }) => kind)).toEqual([
+    'deploy',
+    'note',
+    'gap',
+  ]);
 });
 
 it.each([

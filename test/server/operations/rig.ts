@@ -33,9 +33,19 @@ export function correctionAt(session, t, to = [5, 5]) {
 
 /** A position each second, both ends included. */
 export function standing(session, start, end, [col, row] = [5, 5]) {
-  return Array.from({ length: (end - start) / 1000 + 1 }, (_, at) => ({ type: 'pos', session, t: start + at * 1000, col, row }));
+  return Array.from({ length: (end - start) / 1000 + 1 }, (_, at) => ({
+    type: 'pos',
+    session,
+    t: start + at * 1000,
+    col,
+    row,
+  }));
 }
 
 export function stay(session, start, end, fields = {}) {
-  return [joinOf(session, { t: start, ...fields }), ...standing(session, start, end), { type: 'leave', session, t: end }];
+  return [
+    joinOf(session, { t: start, ...fields }),
+    ...standing(session, start, end),
+    { type: 'leave', session, t: end },
+  ];
 }

@@ -35,7 +35,8 @@ it('remembers a silent server across a restart, until it is retired', async () =
   const rig = await startFleet();
   expect((await rig.collector.sendJson('POST', '/api/v1/servers/calm/retire')).status).toBe(409);
   await rig.restart();
-  const silent = async () => (await rig.get('/servers')).items.filter(({ state }) => state === 'silent').map(({ server }) => server);
+  const silent = async () =>
+    (await rig.get('/servers')).items.filter(({ state }) => state === 'silent').map(({ server }) => server);
   expect(await silent()).toContain('dying');
   await rig.collector.sendJson('POST', '/api/v1/servers/dying/retire');
   await rig.restart();

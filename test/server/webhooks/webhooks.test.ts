@@ -8,14 +8,20 @@ const messageOf = (id, text = 'Hello') => ({ id, event: 'alert.fired', text, pat
 async function hook(rig, statusOf = undefined, format = 'json') {
   const receiver = await startReceiver(statusOf);
   onTestFinished(receiver.close);
-  const added = await rig.collector.sendJson('POST', '/api/v1/alert-webhooks', { name: 'Hook', url: receiver.url, format });
+  const added = await rig.collector.sendJson('POST', '/api/v1/alert-webhooks', {
+    name: 'Hook',
+    url: receiver.url,
+    format,
+  });
   return { ...receiver, ...(await added.json()), ids: () => receiver.requests.map(({ json }) => json.id) };
 }
 
 it('signs a test message, and never shows the URL or the secret again', async () => {
   const rig = await startRig();
   const { id, secret, requests } = await hook(rig);
-  expect(await (await rig.collector.sendJson('POST', `/api/v1/alert-webhooks/${id}/test`)).json()).toMatchObject({ error: null });
+  expect(await (await rig.collector.sendJson('POST', `/api/v1/alert-webhooks/${id}/test`)).json()).toMatchObject({
+    error: null,
+  });
   const [{ headers, body }] = requests;
   const signature = createHmac('sha256', secret).update(`${headers['isotrace-timestamp']}.${body}`).digest('hex');
   expect(headers['isotrace-signature']).toBe(`sha256=${signature}`);
