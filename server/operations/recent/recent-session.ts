@@ -2,12 +2,13 @@ import type { MapMove } from '@/db/rollups';
 import type { GridPoint } from '@/lib/geometry/transforms';
 import type { Finding } from '@/lib/model/finding';
 import type { Session } from '@/lib/model/session';
-import { floorTo, MINUTE_MS } from '@/lib/operations/periods';
+import { floorTo, MINUTE_MS, type Period } from '@/lib/operations/periods';
 import { bump, countCorrection, type Outcome, Slot } from '@/lib/operations/tally';
 import { Field, RowKind, Rows } from '@/lib/wire/rows';
 import { decodeSegment } from '@/lib/wire/segment';
 import type { StreamSummary } from '../../recording/stream-summary';
 import type { Cohorts } from '../cohorts';
+import { PlayTime } from './play-time';
 import type { RecentTallies } from './recent-tallies';
 
 export interface RecentCorrection extends GridPoint {
@@ -33,14 +34,13 @@ export class RecentSession {
   hasLeft = false;
   /** When an agent last sent something of it. */
   heardAt = -Infinity;
-  /** The stretch that is counted as played. */
-  start = Infinity;
-  end = -Infinity;
+
   /** The times up to which its traffic and its RTT are sampled. */
   sampledTo = -Infinity;
   rttSampledAt = -Infinity;
   /** Its newest positions, not yet decoded: most are replaced before anyone looks. */
   unread: StreamSummary | undefined;
+  private readonly playTime = new PlayTime((stretch, amount, isNew) => this.countPlayTime(stretch, amount, isNew));
   private place: GridPoint | undefined;
   private cohortsByMap = new Map<string | null, number>();
 
@@ -52,6 +52,10 @@ export class RecentSession {
 
   get isPlayer(): boolean {
     return this.details?.role === 'player';
+  }
+
+  get end(): number {
+    return this.playTime.end;
   }
 
   get name(): string {
@@ -69,35 +73,30 @@ export class RecentSession {
     return cohort;
   }
 
-  /** A late `join`, build or map move takes its corrections to their true cohort. */
+  /** A late `join`, build or map move takes its play time and corrections to their true cohort. */
   describe(details: Session | undefined, moves: MapMove[]): void {
+    const cohortKey = (session?: Session): string => JSON.stringify([session?.join, session?.build]);
+    if (this.details && cohortKey(details) === cohortKey(this.details) && moves.length === this.moves.length) return;
+    this.playTime.countAll(-1);
     for (const correction of this.corrections) this.count(correction, -1);
     this.details = details;
     this.moves = moves;
     this.cohortsByMap = new Map();
+    this.playTime.countAll(1);
     for (const correction of this.corrections) {
       correction.cohort = this.cohortAt(correction.t);
       this.count(correction, 1);
     }
   }
 
-  /** It was online from `start` to `end`, and in any hole of up to a minute between that and what is known. */
   extend(start: number, end: number): void {
-    const maxHoleMs = this.details?.join?.motion === 'steps' ? Infinity : MINUTE_MS;
-    if (this.start > this.end || start - this.end > maxHoleMs) {
-      this.start = Math.min(this.start, start);
-      this.end = start;
-      const isMidMinute = start % MINUTE_MS !== 0;
-      if (this.isPlayer && isMidMinute)
-        this.tallies.change(start, this.cohortAt(start), (tally) => bump(tally, Slot.Present));
-    }
-    if (this.isPlayer && start < this.start) {
-      const to = this.start - end > maxHoleMs ? end : this.start;
-      this.tallies.addPlayTime({ from: start, to }, this.cohortAt(start));
-    }
-    if (this.isPlayer && end > this.end) this.tallies.addPlayTime({ from: this.end, to: end }, this.cohortAt(end));
-    this.start = Math.min(this.start, start);
-    this.end = Math.max(this.end, end);
+    if (end < this.tallies.from || end >= this.tallies.until) return;
+    this.playTime.add(start, end, this.details?.join?.motion === 'steps' ? Infinity : undefined);
+  }
+
+  forgetBefore(t: number): void {
+    this.corrections = this.corrections.filter((correction) => correction.t >= t);
+    this.playTime.forgetBefore(t);
   }
 
   addCorrection(t: number, { col, row }: GridPoint, distanceTiles: number | null): void {
@@ -143,6 +142,19 @@ export class RecentSession {
     }
     if (latest >= 0) this.place = { col: rows.get(latest, Field.Col), row: rows.get(latest, Field.Row) };
     return this.place;
+  }
+
+  private countPlayTime({ from, to }: Period, amount: number, isNew: boolean): void {
+    if (!this.isPlayer) return;
+    if (isNew && from % MINUTE_MS !== 0)
+      this.tallies.change(from, this.cohortAt(from), (tally) => bump(tally, Slot.Present, amount));
+    let reached = from;
+    for (const { t } of this.moves) {
+      if (t <= reached || t >= to) continue;
+      this.tallies.addPlayTime({ from: reached, to: Math.ceil(t) }, this.cohortAt(reached), amount);
+      reached = Math.ceil(t);
+    }
+    this.tallies.addPlayTime({ from: reached, to }, this.cohortAt(reached), amount);
   }
 
   private count({ t, cohort, outcome, distanceTiles, countsPlayer }: RecentCorrection, amount: number): void {

@@ -41,13 +41,13 @@ export class RecentTallies {
   }
 
   /** A player was online. Stretches must not overlap; the one that holds a minute's first instant counts them present. */
-  addPlayTime({ from, to }: Period, cohort: number): void {
+  addPlayTime({ from, to }: Period, cohort: number, amount: number): void {
     const held = { from: Math.max(from, this.from), to: Math.min(to, this.until) };
     if (held.from >= held.to) return;
     for (const [start, overlapMs] of stepsOf(held, LIVE_STEP_MS)) {
       this.change(start, cohort, (tally) => {
-        bump(tally, Slot.PlayerMs, overlapMs);
-        if (start % MINUTE_MS === 0 && start >= held.from) bump(tally, Slot.Present);
+        bump(tally, Slot.PlayerMs, overlapMs * amount);
+        if (start % MINUTE_MS === 0 && start >= held.from) bump(tally, Slot.Present, amount);
       });
     }
   }

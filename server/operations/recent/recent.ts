@@ -99,7 +99,7 @@ export class Recent {
     const { from } = this.tallies;
     const minutes = new Set<number>();
     for (const session of this.sessions.values()) {
-      if (from > oldFrom) session.corrections = session.corrections.filter(({ t }) => t >= from);
+      if (from > oldFrom) session.forgetBefore(from);
       if (now - session.heardAt > MAX_UNREAD_MS) session.position();
       const join = session.details?.join;
       const isStanding = join?.motion === 'steps' && this.isOnline(session);

@@ -1,0 +1,46 @@
+import { MINUTE_MS, type Period } from '@/lib/operations/periods';
+
+/** Counts a stretch in, or with -1 out. `isNew` is false where it only lengthens one that is counted. */
+export type CountStretch = (stretch: Period, amount: 1 | -1, isNew: boolean) => void;
+
+/** When one session was online: stretches that neither overlap nor touch, whatever order they were told in. */
+export class PlayTime {
+  private stretches: Period[] = [];
+
+  constructor(private readonly count: CountStretch) {}
+
+  get end(): number {
+    return this.stretches.at(-1)?.to ?? -Infinity;
+  }
+
+  /** A hole of up to `maxHoleMs` between this and what is known counts as online too. */
+  add(start: number, end: number, maxHoleMs = MINUTE_MS): void {
+    // Whole numbers, so that counting out again leaves exactly nothing.
+    const added = { from: Math.floor(start), to: Math.floor(end) };
+    const last = this.stretches.at(-1);
+    if (last && added.from >= last.from && added.from - last.to <= maxHoleMs) {
+      if (added.to > last.to) this.count({ from: last.to, to: added.to }, 1, false);
+      last.to = Math.max(last.to, added.to);
+      return;
+    }
+    const isNear = ({ from, to }: Period): boolean => added.from - to <= maxHoleMs && from - added.to <= maxHoleMs;
+    const near = this.stretches.filter(isNear);
+    for (const stretch of near) this.count(stretch, -1, true);
+    const merged = {
+      from: Math.min(added.from, near[0]?.from ?? Infinity),
+      to: Math.max(added.to, near.at(-1)?.to ?? -Infinity),
+    };
+    this.count(merged, 1, true);
+    this.stretches = [...this.stretches.filter((stretch) => !isNear(stretch)), merged].sort(
+      (one, other) => one.from - other.from,
+    );
+  }
+
+  countAll(amount: 1 | -1): void {
+    for (const stretch of this.stretches) this.count(stretch, amount, true);
+  }
+
+  forgetBefore(t: number): void {
+    this.stretches = this.stretches.filter(({ to }) => to >= t);
+  }
+}
