@@ -19,7 +19,7 @@ function Totals({ report }: { report: ConnectionReport }): ReactNode {
       <Stat
         label="Stored"
         value={formatCount(acceptedEvents)}
-        unit="events"
+        unit={acceptedEvents === 1 ? 'event' : 'events'}
         detail={
           <>
             since <Time t={since} />
@@ -29,16 +29,16 @@ function Totals({ report }: { report: ConnectionReport }): ReactNode {
       <Stat
         label="Rejected"
         value={formatCount(rejectedEvents)}
-        unit="events"
+        unit={rejectedEvents === 1 ? 'event' : 'events'}
         tone={rejectedEvents > 0 ? 'warning' : undefined}
         detail="the rest of each batch was kept"
       />
       <Stat
         label="Refused"
         value={formatCount(refusedBatches)}
-        unit="batches"
+        unit={refusedBatches === 1 ? 'batch' : 'batches'}
         tone={refusedBatches > 0 ? 'danger' : undefined}
-        detail="nothing of them was stored"
+        detail="turned away whole"
       />
     </Stats>
   );

@@ -46,7 +46,7 @@ function Warnings({ check }: { check: ConnectionCheck }): ReactNode {
           <Notice>Its clock looks right. Units and axes are checked once a player has joined.</Notice>
         ))}
       <p className={styles.sample}>
-        From up to 30 s of {plural(sampledSessions, 'session')} and of the server itself
+        Checked the last 30 s of {plural(sampledSessions, 'session')}
         {counts.length > 0 && `: ${counts.map(([type, count]) => `${formatCount(count)} ${type}`).join(', ')}`}.
       </p>
     </Stack>

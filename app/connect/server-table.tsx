@@ -37,7 +37,12 @@ const COLUMNS: Column<ServerTraffic>[] = [
     numeric: true,
   },
   { header: 'Events', cell: ({ events }) => formatCount(events), sortBy: ({ events }) => events, numeric: true },
-  { header: 'Newest event', cell: ({ lagMs }) => describeLag(lagMs), sortBy: ({ lagMs }) => lagMs, numeric: true },
+  {
+    header: 'Its clock on arrival',
+    cell: ({ lagMs }) => describeLag(lagMs),
+    sortBy: ({ lagMs }) => lagMs,
+    numeric: true,
+  },
 ];
 
 interface ServerTableProps {

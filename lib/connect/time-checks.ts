@@ -50,7 +50,7 @@ const clock: Check = ({ lastT, heardAt, lagMs }) => {
   return {
     id: 'clock-skew',
     title: `The server's clock is ${span(offMs)} ${lagMs < 0 ? 'ahead' : 'behind'}`,
-    evidence: `Even the promptest recent batch ended ${span(offMs)} ${lagMs < 0 ? 'after' : 'before'} it arrived.`,
+    evidence: `When its events arrive, the newest is dated ${span(offMs)} in the ${lagMs < 0 ? 'future' : 'past'}.`,
     advice: isZone
       ? "That is a time zone's offset. Send Unix time, which has no zone."
       : `Synchronise both machines with NTP.${backlog}`,

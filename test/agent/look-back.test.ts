@@ -78,3 +78,18 @@ test('a session can be switched on and off while it plays', async () => {
   expect(seconds.at(-1)).toBe(120);
   expectEveryStepSentOrCovered(events, 200_000);
 });
+
+test('diagnosis finds the same as when everything is recorded', async () => {
+  const correct = ({ other, col }) => other.correction({ from: [col + 0.1, 5], to: [col, 5] });
+  const wave = ({ other, col }) => other.effect({ kind: 'skill', name: `at ${col}` });
+  const { collector, stored } = await play(300, { 20: wave, 100: correct, 260: correct });
+  async function findingsOf({ engine, getJson }) {
+    await engine.diagnosis.settle();
+    const { items } = await getJson('/api/v1/findings?session=other');
+    return items.map(({ kind, cause, start }) => `${kind} ${cause} ${start - T0}`).sort();
+  }
+  const inFull = await play(300, { 0: ({ other }) => other.recordInFull(), 20: wave, 100: correct, 260: correct });
+  expect(ofType(await stored(), 'gap').length).toBeGreaterThan(2);
+  expect(await findingsOf(collector)).toHaveLength(2);
+  expect(await findingsOf(collector)).toEqual(await findingsOf(inFull.collector));
+});

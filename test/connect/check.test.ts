@@ -1,4 +1,6 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { eventsFromBatch } from '@/lib/wire/batch';
+import { DEFAULT_START_TIME, simulate } from '@/server/demo/game';
 import { startCollector } from '../support/collector';
 import { changing, gameEvents, inPixels, NOW, swap, timed, without } from './game';
 
@@ -122,4 +124,19 @@ test('the report counts arrivals by server, and groups rejections and refusals b
     { scope: 'event', count: 2, line: events.length + 2, error: expect.stringMatching(/"col" must be.*found "2"/) },
     { scope: 'batch', count: 1, error: expect.stringMatching(/found text\/plain/) },
   ]);
+});
+
+test('the demo game, with players and with armies, gets no warning', async () => {
+  const collector = await startCollector({ now: () => DEFAULT_START_TIME + 40_000 });
+  onTestFinished(collector.close);
+  const servers = [{ id: 'action' }, { id: 'strategy', realm: 'strategy' }];
+  const rules = { report: { clientT: true, clientFrame: true } };
+  const batches = [];
+  await simulate({ seed: 1, players: 8, servers, rules }, 40_000, (batch) => batches.push(batch));
+  await collector.post(batches.flatMap(eventsFromBatch));
+  for (const { id } of servers) {
+    const { warnings, eventTypes } = await collector.getJson(`/api/v1/connection/check?server=${id}`);
+    expect(warnings, id).toEqual([]);
+    expect(eventTypes.pos, id).toBeGreaterThan(20);
+  }
 });

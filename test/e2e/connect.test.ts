@@ -31,7 +31,7 @@ test('the connection check follows a game from nothing, through its mistakes, to
     expect(await seriousViolations(page)).toEqual([]);
   }
 
-  await page.getByRole('button', { name: 'west' }).click();
+  await page.getByRole('button', { name: 'west', exact: true }).click();
   await panel('What looks wrong').getByText('Nothing looks wrong').waitFor();
   expect(page.url()).toContain('server=west');
   expect(problems).toEqual([]);
