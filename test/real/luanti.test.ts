@@ -62,19 +62,28 @@ test('stopping the collector for a minute under the mod loses nothing and stalls
   const collector = await startRestartableCollector();
   const game = await startLuanti(collector.url);
   const stoppedAt = Date.now();
-  await collector.stop('SIGTERM');
-  await sleep(60_000);
+  // First it hangs, which would hold up a mod that waited for answers, and then it is gone.
+  collector.freeze();
+  for (const order of ['push 3', 'mount', 'dismount']) await game.order(order);
+  await sleep(30_000);
+  await collector.stop('SIGKILL');
+  await sleep(30_000);
   await collector.start();
-  expect(await game.stop()).toMatch(/\[isotrace\] cannot reach the collector/);
+  const log = await game.stop();
+  expect(log).toMatch(/\[isotrace\] cannot reach the collector/);
 
   const { items } = await collector.getJson('/api/v1/sessions');
   const events = await collector.eventsOf(items[0].id);
   expect(events.at(-1).type).toBe('leave');
+  expect(events.filter(({ type }) => type === 'effect')).toMatchObject([
+    { kind: 'free', speed: 7, durationMs: 10_000 },
+    { kind: 'free', id: 'e2' },
+    { kind: 'end', effect: 'e2' },
+  ]);
   const steps = events.filter(({ type }) => type === 'pos');
   expect(steps.map(({ frame }) => frame)).toEqual(steps.map((_, index) => steps[0].frame + index));
-  const duringOutage = steps.filter(({ t }) => t >= stoppedAt);
-  expect(duringOutage.at(-1).t - stoppedAt).toBeGreaterThan(58_000);
-  const longestStepMs = Math.max(...duringOutage.slice(1).map(({ t }, index) => t - duringOutage[index].t));
-  console.log(`longest step during the outage: ${longestStepMs} ms`);
-  expect(longestStepMs).toBeLessThan(500);
+  expect(steps.at(-1).t - stoppedAt).toBeGreaterThan(58_000);
+  const worstMs = Number(/worst step (\d+) us/.exec(log)[1]) / 1000;
+  console.log(`The mod's longest step took ${worstMs} ms`);
+  expect(worstMs).toBeLessThan(500);
 });

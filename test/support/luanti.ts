@@ -91,7 +91,7 @@ export async function startLuanti(collectorUrl) {
     resetCount: () => server.output.split('stage: moved_too_fast').length - 1,
     sneak: (isHeld) => xdotool(isHeld ? 'keydown' : 'keyup', 'Shift_L'),
     signalServer: (signal) => server.child.kill(signal),
-    /** `speed FACTOR` or `teleport NODES`, carried out by the game. */
+    /** `speed FACTOR`, `teleport NODES`, `push SPEED`, `mount` or `dismount`, carried out by the game. */
     async order(text) {
       writeFileSync(join(world, 'order'), text);
       await expect.poll(() => existsSync(join(world, 'order'))).toBe(false);

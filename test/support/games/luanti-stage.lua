@@ -1,4 +1,4 @@
--- The game for the Luanti test: a floor, and orders from a file in the world. It knows nothing of Isotrace.
+-- The game for the Luanti test: a floor, orders from a file in the world, and a stopwatch on the mod's steps.
 local stone = minetest.get_content_id("basenodes:stone")
 
 minetest.register_on_generated(function(low, high)
@@ -12,7 +12,25 @@ minetest.register_on_generated(function(low, high)
   voxels:write_to_map()
 end)
 
+minetest.register_entity("stage:cart", {})
+
 minetest.register_on_cheat(function(_, cheat) minetest.log("action", "stage: " .. cheat.type) end)
+
+local worst_us = -1
+
+minetest.register_on_mods_loaded(function()
+  for index, step in ipairs(minetest.registered_globalsteps) do
+    if minetest.callback_origins[step].mod == "isotrace" then
+      minetest.registered_globalsteps[index] = function(...)
+        local start_us = minetest.get_us_time()
+        step(...)
+        worst_us = math.max(worst_us, minetest.get_us_time() - start_us)
+      end
+    end
+  end
+end)
+
+minetest.register_on_shutdown(function() minetest.log("action", "stage: worst step " .. worst_us .. " us") end)
 
 local orders_path = minetest.get_worldpath() .. "/order"
 local is_walking = false
@@ -26,10 +44,13 @@ minetest.register_globalstep(function()
   end
   local file = io.open(orders_path)
   if not file then return end
-  local order, amount = file:read("*a"):match("(%a+) (%S+)")
+  local order, amount = file:read("*a"):match("(%a+) ?(%S*)")
   file:close()
   if not order then return end
   os.remove(orders_path)
   if order == "speed" then player:set_physics_override({ speed = tonumber(amount) }) end
+  if order == "push" then player:add_velocity(vector.new(tonumber(amount), 0, 0)) end
+  if order == "mount" then player:set_attach(minetest.add_entity(player:get_pos(), "stage:cart")) end
+  if order == "dismount" then player:set_detach() end
   if order == "teleport" then player:set_pos(vector.offset(player:get_pos(), tonumber(amount), 0, 0)) end
 end)

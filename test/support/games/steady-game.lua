@@ -10,16 +10,27 @@ local sessions = {}
 for index = 1, tonumber(player_count) do
   sessions[index] = agent:join({ session = server .. "-" .. index - 1, player = "p" .. index, map = "plain" })
 end
+
+--- Wall time, less what Linux says that the process spent waiting for a free core.
+local function own_ms()
+  local file = io.open("/proc/self/schedstat")
+  local waited_ns = file and file:read("*a"):match("%d+ (%d+)") or 0
+  if file then file:close() end
+  return socket.gettime() * 1000 - waited_ns / 1e6
+end
+
 io.stdout:setvbuf("line")
-local frame, worst_ms = 0, 0
+local frame, worst_ms, worst_cpu_ms = 0, 0, 0
 while not io.open(stop_file) do
-  local start = socket.gettime()
+  local start, cpu_start = own_ms(), os.clock()
   frame = frame + 1
   agent:tick(frame)
   for _, session in ipairs(sessions) do session:pos(frame / 30, 1) end
-  worst_ms = math.max(worst_ms, (socket.gettime() - start) * 1000)
+  worst_cpu_ms = math.max(worst_cpu_ms, (os.clock() - cpu_start) * 1000)
+  worst_ms = math.max(worst_ms, own_ms() - start)
   print(frame)
   socket.sleep(0.02)
 end
 local stats = agent:close(100000)
-print(('{"frames":%d,"worstMs":%f,"dropped":%d,"retries":%d}'):format(frame, worst_ms, stats.dropped, stats.retries))
+local summary = '{"frames":%d,"worstMs":%.1f,"worstCpuMs":%.1f,"dropped":%d,"retries":%d}'
+print(summary:format(frame, worst_ms, worst_cpu_ms, stats.dropped, stats.retries))
