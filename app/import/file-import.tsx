@@ -190,7 +190,6 @@ export function FileImport({ file, onRemove }: { file: File; onRemove(): void })
                     />
                   </Row>
                 )}
-                <CodeBlock code={commandOf(file.name, query)} />
               </Stack>
             </Panel>
             {preview.events.length > 0 && <FirstEvents events={preview.events} />}
@@ -198,6 +197,7 @@ export function FileImport({ file, onRemove }: { file: File; onRemove(): void })
           {!report && (
             <Rejections rejected={preview.rejected} description="Among the first lines. The rest will be kept." />
           )}
+          <CodeBlock code={commandOf(file.name, query)} />
         </fieldset>
       )}
     </Stack>

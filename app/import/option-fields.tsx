@@ -74,7 +74,7 @@ export function OptionFields({ names, values, needed, sheets, onChange }: Option
         const options: Option[] | undefined = name === 'sheet' ? sheets : listed;
         const value = values[name] ?? '';
         return (
-          <Field key={name} label={label} hint={name === needed ? 'This settles the question above.' : undefined}>
+          <Field key={name} label={label} hint={name === needed ? 'Settles the question.' : undefined}>
             {options ? (
               <Select
                 placeholder={placeholder}

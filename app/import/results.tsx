@@ -89,18 +89,16 @@ export function Report({ report }: { report: ImportReport }): ReactNode {
   const isReplayable = (!dryRun || report.stored === 0) && (path !== undefined || sessions.length > 0);
   const actions = isReplayable && (
     <Row>
-      <LinkButton href="/findings">Findings</LinkButton>
       <LinkButton variant="primary" icon={<Play />} href={path ?? links.replay(sessions[0])}>
         Replay
       </LinkButton>
+      <LinkButton href="/findings">Findings</LinkButton>
     </Row>
   );
   const shown = rejectedCount > MAX_SHOWN_REJECTIONS ? `These are the first ${MAX_SHOWN_REJECTIONS}. ` : '';
   return (
     <>
-      <Notice tone={report.events === 0 ? 'warning' : 'ok'} action={actions}>
-        {headlineOf(report)}
-      </Notice>
+      <Notice tone={report.events === 0 ? 'warning' : 'ok'}>{headlineOf(report)}</Notice>
       {brokenOff && <Notice tone="warning">{sentenceOf(brokenOff)} What came before is kept.</Notice>}
       <Stats>
         <Stat label="New events" value={formatCount(report.stored)} />
@@ -113,6 +111,7 @@ export function Report({ report }: { report: ImportReport }): ReactNode {
           tone={rejectedCount > 0 ? 'warning' : undefined}
         />
       </Stats>
+      {actions}
       <Rejections rejected={rejected} description={`${shown}The rest of the file is kept.`} />
     </>
   );

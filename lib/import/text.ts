@@ -91,6 +91,7 @@ export class TextReader {
     }
     const afterLine = bytes.lastIndexOf(LINE_FEED) + 1;
     if (afterLine > 0) return afterLine;
+    if (isAscii(bytes)) return bytes.length;
     const afterAscii = bytes.findLastIndex((byte) => byte < FIRST_TRAIL_BYTE) + 1;
     if (afterAscii > 0 || bytes.length < SNIFF_BYTES) return afterAscii;
     const lastStart = bytes.findLastIndex((byte) => (byte & 0xc0) !== 0x80);

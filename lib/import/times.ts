@@ -105,8 +105,11 @@ function findUnit(table: Columns, mapping: Mapping, column: number, rows: TableR
     options.onNote?.(`${quoted(name)} was read as Unix ${UNITS[unix].name}. If it is not, give --time-unit.`);
     return unix;
   }
-  const question = `${quoted(table.text(middle, column))} under ${quoted(name)} may be milliseconds or seconds.`;
-  throw new Ambiguity(middle.line, question, 'timeUnit', '--time-unit ms or --time-unit s');
+  const days = values[0] - EXCEL_DAYS_AT_UNIX_ZERO;
+  const mayBeDays = usualStep < 1 && days * DAY_MS >= RECENT_MS.least && days * DAY_MS < RECENT_MS.most;
+  const units = mayBeDays ? "seconds or a spreadsheet's days" : 'milliseconds or seconds';
+  const question = `${quoted(table.text(middle, column))} under ${quoted(name)} may be ${units}.`;
+  throw new Ambiguity(middle.line, question, 'timeUnit', `--time-unit s or --time-unit ${mayBeDays ? 'excel' : 'ms'}`);
 }
 
 function dateReader(table: Columns, column: number, dayColumn: number | undefined, options: ReadOptions): TimeReader {

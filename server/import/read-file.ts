@@ -108,6 +108,7 @@ export class ReadFile {
     }
     await spool.flush(yieldToOthers);
     report.sessionCount = this.sessions.size;
+    if (report.events + report.rejectedCount === 0) report.notes.push('The file has no rows or events.');
   }
 
   private noteRejections(rejected: Rejection[]): void {
