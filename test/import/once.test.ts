@@ -59,3 +59,14 @@ test('the command imports through a running collector, and names a malformed lin
   expect(stderr).toContain(`${path}: line 2: not valid JSON`);
   expect(await collector.eventsOf('cli')).toEqual(events);
 });
+
+test('a clip is opened, once', async () => {
+  const events = [joinOf('clipped'), ...walkOf('clipped', 20)];
+  await collector.store(events);
+  const response = await collector.request(`/api/v1/sessions/clipped/clip?start=${events[0].t}&end=${events[20].t}`);
+  const clip = await response.arrayBuffer();
+  const { format, sessions } = await upload(clip);
+  expect(format).toBe('clip');
+  expect(await upload(clip)).toMatchObject({ stored: 0, sessions });
+  expect(await collector.eventsOf(sessions[0])).toHaveLength(events.length);
+});
