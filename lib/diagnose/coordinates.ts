@@ -191,7 +191,8 @@ export function findMismatch(
   // One pair fits an offset and often a width by chance, so these need the player to have been in several places.
   const hasPlaces = isVaried(differing);
   const hasRows = differing.some(({ server }) => tileFromGrid(server).row !== tileFromGrid(differing[0].server).row);
-  const widths = hasPlaces || (isOnePlaceEnough && geometry.indexWidth) ? indexWidths(differing, geometry.indexWidth) : [];
+  const widths =
+    hasPlaces || (isOnePlaceEnough && geometry.indexWidth) ? indexWidths(differing, geometry.indexWidth) : [];
   const isFar = median(differing.map(gapOf)) > 2.5;
   const candidates = [
     SWAPPED_AXES,

@@ -99,6 +99,8 @@ export interface Dispute extends Located {
   pause?: Silence;
   /** The corrected claims came this much earlier than those before them. */
   earlyMs?: number;
+  /** The blocked tile that several of the corrected claims lay in. */
+  wall?: Place;
   inFlight?: EffectClue;
   /** An effect that the client already had. */
   underEffect?: EffectClue;

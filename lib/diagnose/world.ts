@@ -5,6 +5,7 @@ import type { JoinEvent } from '../model/events';
 import type { Cause, Evidence, FindingKind } from '../model/finding';
 import type { TimeRange } from '../model/page';
 import type { Rows } from '../wire/rows';
+import type { Sketch } from './audits/sketch';
 
 /** A session is on this map from `since` on. */
 export interface Stay {
@@ -44,7 +45,9 @@ export interface AuditInput {
   neighbours(box?: GridBox): Promise<JoinEvent[]>;
   /** Another session's rows over `context`, with its standing rows. Cached. */
   rowsOf(session: string): Promise<Rows>;
-  /** Makes other sessions' late events bring the audit back. `neighbours` and `rowsOf` call it. */
+  /** Its outline over `context`, which is small enough to be cached for a whole crowd. */
+  sketchOf(session: string): Promise<Sketch>;
+  /** Makes other sessions' late events bring the audit back. The three above call it. */
   dependOnNeighbours(): void;
 }
 

@@ -14,6 +14,7 @@ import { Judge } from './judge';
 import type { DiagnosisSignals, ServerMinute } from './signals';
 
 const SLICE_MS = 20;
+const READ_AHEAD_MINUTES = 16;
 const MAX_JUDGED_IN_SLICE = 50;
 
 export interface Task {
@@ -132,8 +133,9 @@ export class Pipeline {
       // Before the read, so that events which arrive during it make the minute dirty again.
       dirty.minutes.delete(minute);
       taken.push(minute);
-      if (isSession) await this.measureSession(owner, minute, measured);
-      else await this.measureServer(owner, minute, measured);
+      const aheadTo = due.findLast((later) => later < minute + READ_AHEAD_MINUTES) ?? minute;
+      if (isSession) await this.measureSession(owner, minute, aheadTo, measured);
+      else await this.measureServer(owner, minute, aheadTo, measured);
     }
     dirty.since = core.now();
     if (dirty.minutes.size === 0 && dirty.storedFrom === Infinity) backlog.streams.delete(stream);
@@ -152,11 +154,11 @@ export class Pipeline {
     if (dirty.storedFrom === range.first) dirty.storedFrom = Infinity;
   }
 
-  private async measureSession(session: string, minute: number, measured: Measured): Promise<void> {
+  private async measureSession(session: string, minute: number, aheadTo: number, measured: Measured): Promise<void> {
     const { store, jobs } = this.core;
     const [stored] = await store.sessions.get([session]);
     const [old] = await store.windows.ofSession(session, { first: minute, last: minute });
-    const result = stored && (await this.analyst.sessionWindow(session, stored.join, minute));
+    const result = stored && (await this.analyst.sessionWindow(session, stored.join, minute, aheadTo));
     const { start } = windowOf(minute);
     for (const window of [old, result?.window]) {
       if (window?.summary.corrections) measured.rewritten.push({ server: window.server, start });
@@ -177,9 +179,9 @@ export class Pipeline {
     await jobs.attempt('announcing a window', () => this.signals.window.emit(analysed));
   }
 
-  private async measureServer(server: string, minute: number, measured: Measured): Promise<void> {
+  private async measureServer(server: string, minute: number, aheadTo: number, measured: Measured): Promise<void> {
     const [old] = await this.core.store.windows.ofServer(server, { first: minute, last: minute });
-    const window = await this.analyst.serverWindow(server, minute);
+    const window = await this.analyst.serverWindow(server, minute, aheadTo);
     if (!window || JSON.stringify(old) === JSON.stringify(window)) return;
     measured.servers.push(window);
     this.judgeAgain(server, minute, WindowFlag.Disputed);

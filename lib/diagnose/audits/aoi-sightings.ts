@@ -218,20 +218,11 @@ export async function subjectsOf(input: AuditInput, events: AoiEvent[], views: V
   const subjects: Subject[] = [];
   for (const id of [...few([...changes.keys()]), ...few(untold)]) {
     const object = objectOf(id);
-    const sketch = object ? undefined : await sketchFor(input, id);
+    const sketch = object ? undefined : await input.sketchOf(id);
     const locate = sketch ? locateSession(sketch, own.lastT) : locateObject(input, id, own.lastT);
     const name = object ? `the ${object.kind} ${id}` : (sketch?.join?.name ?? id);
     const isOwn = sketch?.join?.player === join.player;
     subjects.push({ id, name, isOwn, sightings: sightingsOf(eyes, locate, changes, id, input) });
   }
   return subjects;
-}
-
-const sketches = new WeakMap<object, Sketch>();
-
-async function sketchFor(input: AuditInput, session: string): Promise<Sketch> {
-  const rows = await input.rowsOf(session);
-  const sketch = sketches.get(rows) ?? sketchOf(rows, input.context);
-  sketches.set(rows, sketch);
-  return sketch;
 }

@@ -12,6 +12,7 @@ import { counted, effectName, tiles } from '../words';
 
 const TOLERANCE_FRAMES = 0.1;
 const MAX_FRAMES = 3;
+const AT_SKILL_MS = 300;
 const MIN_SHARE = 0.6;
 
 function frameMsOf({ frameMs, start, positionGapMs }: Dispute, { serverWindows }: SessionFile): number | undefined {
@@ -24,10 +25,15 @@ export const frameOffset: DisputeJudge = (dispute, file) => {
   if (!shape || !frameMs || shape.isStuck || shape.strideRatio) return undefined;
   // A difference in speed gives an error at nearly every claim, which may be near a frame's length by chance.
   const isEveryClaim = shape.correctedShare > 0.4 && run.count > 2;
-  if (isEveryClaim && dispute.underEffect?.kind === 'speed') return undefined;
+  if ((isEveryClaim || (!skill && shape.isGradual !== false)) && dispute.underEffect?.kind === 'speed')
+    return undefined;
   const isFrames = (ms: number, most: number): boolean => {
     const frames = Math.round(Math.abs(ms) / frameMs);
-    return frames >= 1 && frames <= most && Math.abs(Math.abs(ms) / frameMs - frames) <= TOLERANCE_FRAMES / (isEveryClaim ? 2.5 : 1);
+    return (
+      frames >= 1 &&
+      frames <= most &&
+      Math.abs(Math.abs(ms) / frameMs - frames) <= TOLERANCE_FRAMES / (isEveryClaim ? 2.5 : 1)
+    );
   };
   const isSudden = skill !== undefined || (shape.isGradual === false && shape.correctedShare < 0.3 && run.count < 4);
   const isByError = shareOf(shape.errorsMs, (ms) => isFrames(ms, isSudden ? MAX_FRAMES : 1)) >= MIN_SHARE;
@@ -66,4 +72,14 @@ export const frameOffset: DisputeJudge = (dispute, file) => {
       !shape.extrasMs.some((ms) => isFrames(ms, MAX_FRAMES)) &&
       dispute.absent.includes('claim.expected'),
   };
+};
+
+/** Exactly one frame, at the very claim that cast a skill, outweighs a speed change that happens to be under way. */
+export const frameOffsetAtSkill: DisputeJudge = (dispute, file) => {
+  const { inFlight, skill, start } = dispute;
+  const judgement =
+    inFlight?.kind === 'speed' && skill && Math.abs(start - skill.t) < AT_SKILL_MS
+      ? frameOffset(dispute, file)
+      : undefined;
+  return judgement?.facts.frames === 1 ? judgement : undefined;
 };

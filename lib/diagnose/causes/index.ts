@@ -6,7 +6,7 @@ import { clockDrift, faintClockDrift } from './clock-drift';
 import { clockHack } from './clock-hack';
 import { coordinateBug, firmCoordinateBug, likelyCoordinateBug } from './coordinate-bugs';
 import { effectInFlight } from './effect-in-flight';
-import { frameOffset } from './frame-offset';
+import { frameOffset, frameOffsetAtSkill } from './frame-offset';
 import { frameReset } from './frame-reset';
 import { networkStall, unevenLatency } from './network-stall';
 import { precisionDrift } from './precision-drift';
@@ -16,7 +16,7 @@ import { longStrides, persistentLead, speedHack } from './speed-hack';
 import { blink, mismatchOfSpeeds, mismatchUnderEffect } from './speed-mismatch';
 import { teleportHack } from './teleport-hack';
 import { offMap, undecided } from './unknown';
-import { wallHack } from './wall-hack';
+import { wallBumps, wallHack } from './wall-hack';
 
 /** These garble positions or frames, so that nothing else can be believed. */
 const BEFORE_OFFENCES: DisputeJudge[] = [firmCoordinateBug, frameReset];
@@ -27,7 +27,9 @@ const AFTER_OFFENCES: DisputeJudge[] = [
   slowServer,
   clientStall,
   networkStall,
+  frameOffsetAtSkill,
   effectInFlight,
+  wallBumps,
   longStrides,
   clockDrift,
   frameOffset,

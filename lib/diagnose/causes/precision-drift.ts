@@ -12,7 +12,8 @@ export const MAX_DRIFT_GROWTH = 0.035;
 const TINY_TILES = 0.06;
 
 export const precisionDrift: DisputeJudge = ({ shape, frameMs, start, end, run, corrections, underEffect }) => {
-  if (!shape?.typicalTiles || shape.isStuck || (underEffect && shape.aheadShare + shape.behindShare > 0.9)) return undefined;
+  if (!shape?.typicalTiles || shape.isStuck || (underEffect && shape.aheadShare + shape.behindShare > 0.9))
+    return undefined;
   const { typicalTiles, growth = Infinity, isGradual, quantumTiles, aheadShare, behindShare } = shape;
   const isTiny = typicalTiles < TINY_TILES || median(shape.errorsMs) < 0.5 * (frameMs ?? 0);
   const isAimless = Math.max(aheadShare, behindShare) < 0.7;

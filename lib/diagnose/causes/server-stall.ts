@@ -39,7 +39,10 @@ export const serverHitch: DisputeJudge = (dispute, file) => {
       if (stall) return Math.min(hitch.end, stall.end) - Math.max(hitch.start, stall.start) >= 0.4 * silentMs;
       return hitch.start <= start && start <= hitch.end + rttMs + Math.min(AFTERMATH_MS, 2 * hitchMs);
     });
-  const queued = silence?.isBurst ? `, then read ${counted(silence.bunched + 1, 'queued claim')} at once` : '';
+  const queued =
+    silence?.isBurst && !dispute.absent.includes('claim')
+      ? `, then read ${counted(silence.bunched + 1, 'queued claim')} at once`
+      : '';
   if (hitches.length > 0) {
     const hitch = best(hitches, (candidate) => candidate.end - candidate.start);
     const stallMs = hitch.end - hitch.start;

@@ -82,13 +82,15 @@ export const mismatchOfSpeeds: DisputeJudge = (dispute, file) => {
 
 /** Whoever also jumps without a skill has only happened to cast one. */
 export const blink: OffenceJudge<'jump'> = ({ skill, tiles: length, start }, file) => {
- const isBare = (other: Offence): boolean => other.type === 'jump' && !other.skill && Math.abs(other.start - start) < BARE_JUMP_MS;
- if (!skill || file.windows.some(({ summary }) => summary.offences?.some(isBare))) return undefined;
- return {
+  const isBare = (other: Offence): boolean =>
+    other.type === 'jump' && !other.skill && Math.abs(other.start - start) < BARE_JUMP_MS;
+  if (!skill || file.windows.some(({ summary }) => summary.offences?.some(isBare))) return undefined;
+  return {
     cause: 'speed-mismatch',
     origin: originOfEffect(skill, file),
     summary: `A move of ${tiles(length)} came with the ${effectName(skill)}, and was counted as running because the game reports no movement for it.`,
     strength: 0.7,
     facts: { effect: 'skill', skill: skill.name, jumpTiles: length },
     marks: [mark(skill.t, skill.t, capitalised(effectName(skill))), mark(start, start, 'Blink')],
-  };};
+  };
+};

@@ -4,12 +4,16 @@
  * Walls count as they stood at that time, and not just after they were built. A line that only cuts a corner
  * between two samples is no crossing, and neither is a push, a flight or a pull-back.
  */
-import { mark, type OffenceJudge } from '../judge/judgement';
+import { type DisputeJudge, type Judgement, mark, type SessionFile } from '../judge/judgement';
+import type { WallOffence } from '../symptoms';
 import { pair } from '../words';
 import { sharedFault } from './limit-too-low';
 import { notShared } from './ruled-out';
 
-export const wallHack: OffenceJudge<'wall'> = ({ start, tile, way, map }, file) => {
+export function wallHack(
+  { start, tile, way, map }: Pick<WallOffence, 'start' | 'tile' | 'way' | 'map'>,
+  file: SessionFile,
+): Judgement {
   const what =
     way === 'inside'
       ? `Walked into the blocked tile ${pair(...tile)}.`
@@ -33,4 +37,8 @@ export const wallHack: OffenceJudge<'wall'> = ({ start, tile, way, map }, file) 
     ],
     ifShared: [{ traits: ['wall'], revise: (who) => sharedFault(what, who, `walls of ${map}`) }],
   };
-};
+}
+
+/** An honest client stops at a wall by itself, and is not refused there again and again. */
+export const wallBumps: DisputeJudge = ({ wall, mismatch, start, map }, file) =>
+  wall && !mismatch ? wallHack({ start, map, tile: wall, way: 'inside' }, file) : undefined;

@@ -157,7 +157,7 @@ class Account {
     const repaidMs = Math.min(this.debtMs, isSilence ? Math.min(repayableMs, pulse.usualMs) : repayableMs);
     this.debtMs = Math.max(0, this.debtMs - repaidMs - (costMs === 0 ? IDLE_REPAYMENT_SHARE * gapMs : 0));
     if (lateMs > 0) this.backlogMs += Math.max(0, lateMs - repaidMs);
-    else if (costMs === 0) this.backlogMs = Math.max(0, this.backlogMs + gapMs - turnMs);
+    else if (costMs === 0 && gapMs > turnMs / 2) this.backlogMs = Math.max(0, this.backlogMs + gapMs - turnMs);
     if (isSilence) paidMs[index] = Math.min(gapMs, costMs + repaidMs);
 
     if (isSilence && this.wasMoving && gapMs <= thresholds.longestStallMs) {
@@ -173,7 +173,7 @@ class Account {
     const { scene, ledger } = this;
     const { samples, isClaimed, usualMs, clocks } = scene.pulse;
     const [gapMs, turnMs] = [ledger.paidMs[index], ledger.turnsMs[index]];
-    const isQueued = !isClaimed || (clocks.length === 0 && gapMs < usualMs / 2);
+    const isQueued = !isClaimed || gapMs < usualMs / 2;
     const fromBacklogMs = Math.min(
       needMs - gapMs,
       this.backlogMs,
@@ -183,7 +183,7 @@ class Account {
     const paidMs = gapMs + fromBacklogMs + fromCreditMs;
     const shortMs = needMs - paidMs;
     // Only a step that is long by the client's own account has anything to be excused for.
-    if (shortMs > 0 && needMs > turnMs) {
+    if (needMs > turnMs) {
       const reachTiles = scene.reachTiles(limit, Math.max(paidMs, turnMs)) * (1 + scene.thresholds.speedToleranceShare);
       const step = {
         from: samples.point(from),
@@ -212,8 +212,8 @@ class Account {
     const neighbours = Math.max(this.lastRatio, this.nextRatio(step, index));
     const isAlone = neighbours < 1.3 || ratio > 2.5 * neighbours;
     if (isAlone && excessTiles > scene.thresholds.jumpTiles + this.holdTiles / 1.5 && shortMs > MIN_JUMP_MS) {
- return excuses.isShaken(step) ? StepKind.Excused : StepKind.Jump;
-}
+      return excuses.isShaken(step) ? StepKind.Excused : StepKind.Jump;
+    }
     const isBlink = ratio > 2 && this.debtMs < 2 * MIN_DEBT_MS && excuses.skillAt(step);
     return isBlink ? StepKind.Excused : StepKind.Charged;
   }

@@ -11,10 +11,12 @@ import type { Scene } from './scene';
 import { expectedAt, pairOf, shapeOf, spread } from './shape';
 import type { MeasuredSilence } from './silences';
 import { type Correction, distance, spansGap } from './track';
+import { wallBumpedInto } from './trespass';
 
 const RUN_GAP_MS = 3000;
 const EXACT_PAIR_TILES = 0.03;
 const MIN_OFFSET_TILES = 0.2;
+const MIN_WHOLE_STEPS = 6;
 const HELD_MS = 5000;
 const JITTER_LOOK_BACK_MS = 2000;
 const FRAME_RATE_MS = 5000;
@@ -47,8 +49,15 @@ export function isAtVertex({ facts: { offsetCols, offsetRows } }: Mismatch): boo
 }
 
 /** An offset along the player's way is what lag and speed give too, so it is firm only across it. */
-function weighed(scene: Scene, mismatch: Mismatch | undefined, shape: ErrorShape, run: readonly Correction[], isPlain: boolean): Dispute['mismatch'] {
+function weighed(
+  scene: Scene,
+  mismatch: Mismatch | undefined,
+  shape: ErrorShape,
+  run: readonly Correction[],
+  isPlain: boolean,
+): Dispute['mismatch'] {
   if (!mismatch) return undefined;
+  if (mismatch === CUT_TO_TILES) return { ...mismatch, isFirm: true };
   const { aheadShare, behindShare, typicalTiles = 0 } = shape;
   // One error is corrected again and again until the first correction arrives, which looks constant too.
   const isLasting = run[run.length - 1].t - run[0].t > (scene.rttAt(run[0].t) ?? 500) + (isPlain ? 500 : 5000);
@@ -58,6 +67,28 @@ function weighed(scene: Scene, mismatch: Mismatch | undefined, shape: ErrorShape
   const isThroughout = typicalTiles >= MIN_OFFSET_TILES && mismatch.matched >= Math.max(4, 0.9 * spread(run).length);
   const isFirm = !isAlong && (isLasting || run.length < mismatch.matched) && (isAtVertex(mismatch) || isThroughout);
   return isFirm || isAtVertex(mismatch) ? { ...mismatch, isFirm } : undefined;
+}
+
+const CUT_TO_TILES: Mismatch = {
+  cause: 'rounding',
+  description: 'the client began to send whole tiles, where the server judges exact positions',
+  facts: {},
+  matched: MIN_WHOLE_STEPS,
+};
+
+/** A server that only validates has no position of its own to compare with, but the claims lose their fractions. */
+function isCutToTiles({ track: { claims }, isStepping }: Scene, first: number, last: number): boolean {
+  const isWhole = (claim: number): boolean =>
+    Number.isInteger(claims.col(claim)) && Number.isInteger(claims.row(claim));
+  if (isStepping || first < 0 || !isWhole(first)) return false;
+  let [from, to, steps] = [first, first, 0];
+  while (from > 0 && isWhole(from - 1)) from--;
+  while (to + 1 < claims.length && isWhole(to + 1)) to++;
+  for (let claim = from + 1; claim <= to; claim++) {
+    if (claims.col(claim) !== claims.col(claim - 1) && claims.row(claim) !== claims.row(claim - 1)) steps++;
+  }
+  const wasExact = from > 2 && [1, 2, 3].every((back) => !isWhole(from - back));
+  return wasExact && steps >= MIN_WHOLE_STEPS && claims.t(to) >= claims.t(Math.max(first, last)) - RUN_GAP_MS;
 }
 
 function mismatchOf(scene: Scene, run: readonly Correction[], isPlain: boolean): Mismatch | undefined {
@@ -74,7 +105,7 @@ function mismatchOf(scene: Scene, run: readonly Correction[], isPlain: boolean):
   const exact = findMismatch([...pairsOf(run), ...agreeing], geometry, EXACT_PAIR_TILES);
   // A stall or a teleport leaves errors of any size, some of which fit a mapping roughly.
   if (!isPlain) return exact;
-  if (exact) return exact;
+  if (exact ?? isCutToTiles(scene, first.claim, last.claim)) return exact ?? CUT_TO_TILES;
   const wider =
     run.length < 4 && corrections.length > run.length && findMismatch(pairsOf(corrections), geometry, EXACT_PAIR_TILES);
   if (wider && wider.matched === pairsOf(corrections).length) return wider;
@@ -89,7 +120,10 @@ function mismatchOf(scene: Scene, run: readonly Correction[], isPlain: boolean):
     findMismatch(pairsOf(run), geometry, slackTiles, { minShare: run.length > 10 ? 0.5 : 1 }) ||
     findMismatch(pairsOf(run.slice(0, 1)), geometry, slackTiles / 2);
   // With this much slack an offset fits by chance unless it is at a vertex, and a width unless the player is held.
-  const isChance = loose?.cause === 'anchor-offset' ? !isAtVertex(loose) : loose?.cause === 'index-width' && !isHeld && loose.matched < 10;
+  const isChance =
+    loose?.cause === 'anchor-offset'
+      ? !isAtVertex(loose)
+      : loose?.cause === 'index-width' && !isHeld && loose.matched < 10;
   return isChance ? undefined : loose;
 }
 
@@ -148,6 +182,7 @@ export function disputesOfRun(scene: Scene, run: Labelled[], isCorrected: boolea
     positionGapMs: scene.frameMs ? undefined : briefIfFinite(usualGapMs(scene.track.positions)),
     mismatch: weighed(scene, known ?? mismatchOf(scene, telling, plain.length > 0), shape, telling, plain.length > 0),
     frameReset: frameReset(scene, all),
+    wall: wallBumpedInto(scene, spread(plain)),
     absent: absentFields(scene, all),
   };
   const clock = plain.length > 0 ? clockTrend(scene, start, end) : undefined;

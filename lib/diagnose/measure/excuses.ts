@@ -1,6 +1,7 @@
 /** The reasons why a step that no walk explains may still be none of the client's doing. */
 import type { GridPoint } from '../../geometry/transforms';
 import type { EffectEvent } from '../../model/events';
+import type { TimeRange } from '../../model/page';
 import { PREDICTION_MS } from '../speed-rules';
 import type { Scene } from './scene';
 import { distance, pointOf } from './track';
@@ -30,6 +31,7 @@ const SMALL_CORRECTION_TILES = 1;
 const MAX_PENDING_CORRECTIONS = 300;
 const UNTIMED_PUSH_MS = 1000;
 const SKILL_MS = 1000;
+const MIN_UNSETTLING_MS = 500;
 
 export function displacementsOf(scene: Scene): Displacement[] {
   const { positions, claims } = scene.track;
@@ -49,7 +51,22 @@ export function displacementsOf(scene: Scene): Displacement[] {
   });
 }
 
+function unsettledStretches(scene: Scene): TimeRange[] {
+  const { silences, track, thresholds, pulse } = scene;
+  return silences.flatMap(({ isStall, start, end, settledAt }) => {
+    const echoMs = (scene.rttAt(end) ?? 1500) + pulse.longMs + SKILL_MS;
+    if (!isStall || end - start < MIN_UNSETTLING_MS + pulse.usualMs) return [];
+    let until = -Infinity;
+    for (const { t } of track.corrections) {
+      if (t >= start - echoMs && t <= Math.max(settledAt, until) && t <= end + thresholds.longestStallMs)
+        until = Math.max(t, end) + echoMs;
+    }
+    return until > end ? { start: end, end: until } : [];
+  });
+}
+
 export class Excuses {
+  private unsettled: TimeRange[] | undefined;
   private readonly displacements: Displacement[];
 
   constructor(private readonly scene: Scene) {
@@ -70,7 +87,9 @@ export class Excuses {
   }
 
   explains(step: Step): boolean {
-    return this.isDisplaced(step) || this.obeysCorrection(step) || this.followsServer(step);
+    return (
+      this.isDisplaced(step) || this.isUnsettled(step.end) || this.obeysCorrection(step) || this.followsServer(step)
+    );
   }
 
   /** A skill grants no movement, but a game that leaves its blink unreported is likelier than a cheat that times one. */
@@ -90,7 +109,8 @@ export class Excuses {
       const { t, client = from, to: target, hasFrom } = corrections[place];
       if (t < start - scene.thresholds.effectGraceMs - scene.thresholds.longestStallMs) break;
       const [cols, rows] = [target.col - client.col, target.row - client.row];
-      if (Math.hypot(cols, rows) < SMALL_CORRECTION_TILES && hasFrom && t < start - soonMs) continue;
+      const isSlight = Math.hypot(cols, rows) < SMALL_CORRECTION_TILES && length - reachTiles < SMALL_CORRECTION_TILES;
+      if (isSlight && hasFrom && t < start - soonMs) continue;
       const isTowards =
         (to.col - from.col) * (target.col - from.col) + (to.row - from.row) * (target.row - from.row) > 0;
       const replayTiles = scene.reachTiles(scene.rules.lenientAt(t, end), Math.min(end - t, soonMs)) + reachTiles;
@@ -107,8 +127,15 @@ export class Excuses {
   isShaken({ from, to, start, end }: Step): boolean {
     const earliest = start - (this.scene.rttAt(end) ?? 1000) - SKILL_MS;
     return this.scene.track.corrections.some(
-      ({ t, client, to: target }) => t >= earliest && t <= start && client && 3 * distance(client, target) > distance(from, to),
+      ({ t, client, to: target }) =>
+        t >= earliest && t <= start && client && 3 * distance(client, target) > distance(from, to),
     );
+  }
+
+  /** Corrections that cross a stall are replayed over seconds of movement, and may draw further ones for a while. */
+  isUnsettled(t: number): boolean {
+    this.unsettled ??= unsettledStretches(this.scene);
+    return this.unsettled.some(({ start, end }) => start <= t && t <= end);
   }
 
   private isDisplaced({ from, to, start, end, reachTiles }: Step): boolean {
@@ -126,6 +153,11 @@ export class Excuses {
       if (effect.kind === 'map' || effect.kind === 'teleport') {
         // A claim from before the teleport may arrive after one from beyond it.
         if (lands(displacement.to) || (isInFlight && lands(origin))) return true;
+      } else if (
+        isInFlight &&
+        distance(from, displacement.to) - distance(to, displacement.to) > 0.8 * distance(from, to)
+      ) {
+        return true;
       } else if (isInFlight && distance(from, to) - reachTiles <= displacement.spareTiles) {
         displacement.spareTiles -= Math.max(0, distance(from, to) - reachTiles);
         return true;

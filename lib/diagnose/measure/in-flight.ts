@@ -92,7 +92,8 @@ function hasBeenPushed(scene: Scene, { effect, origin, to }: Displacement, claim
 function isAhead({ track: { claims } }: Scene, claim: number, client: GridPoint, server: GridPoint): boolean {
   if (claim < 1) return false;
   const before = claims.point(claim - 1);
-  const along = (client.col - before.col) * (client.col - server.col) + (client.row - before.row) * (client.row - server.row);
+  const along =
+    (client.col - before.col) * (client.col - server.col) + (client.row - before.row) * (client.row - server.row);
   return along > 0.7 * distance(client, before) * distance(client, server);
 }
 

@@ -4,6 +4,7 @@ import type { Ground } from '../../map/ground';
 import type { JoinEvent } from '../../model/events';
 import type { TimeRange } from '../../model/page';
 import type { Rows } from '../../wire/rows';
+import type { Sketch } from '../audits/sketch';
 import type { Thresholds } from '../config';
 import { briefIfFinite } from '../numbers';
 import { type CorrectionRecord, type SessionWindow, WindowFlag, type WindowSummary } from '../symptoms';
@@ -33,6 +34,7 @@ export interface Surroundings {
   thresholdsOn(map: string | undefined): Thresholds;
   groundOf(stay: Stay): Promise<Ground>;
   rowsOf(session: string): Promise<Rows>;
+  sketchOf(session: string): Promise<Sketch>;
   neighbours(box?: GridBox): Promise<JoinEvent[]>;
   audits: readonly Audit[];
 }
@@ -130,6 +132,10 @@ export async function measureSession(
         return surroundings.neighbours(box);
       },
       rowsOf,
+      sketchOf(other) {
+        dependOnNeighbours();
+        return surroundings.sketchOf(other);
+      },
       dependOnNeighbours,
     };
     for (const audit of surroundings.audits) notes.push(...(await audit(input)));

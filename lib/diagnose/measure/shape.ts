@@ -103,6 +103,7 @@ export function quantumOf(pairs: PositionPair[]): number | undefined {
   return sizes.size >= 4 ? QUANTA_TILES.findLast(fits) : undefined;
 }
 
+/** A lead must come from somewhere: a step that is too long as the corrections begin, and that none of them explains. */
 function hasLongStep(scene: Scene, start: number, end: number): boolean {
   const { pulse, rules, track } = scene;
   const { samples } = pulse;
@@ -120,10 +121,19 @@ function hasLongStep(scene: Scene, start: number, end: number): boolean {
           1000;
     return median(strides(samples.indexAt(start) + 1, last + 1)) > 1.3 * usual;
   }
-  for (let index = first; index <= last; index++) {
+  const excuses = new Excuses(scene);
+  for (let index = first; index <= samples.indexAt(start); index++) {
     const [from, to] = [samples.t(index - 1), samples.t(index)];
     const timeMs = pulse.clocks.length > 0 ? pulse.turnMs(index) : Math.max(to - from, pulse.usualMs);
-    if (scene.stepLength(index) * 1000 > 1.04 * rules.lenientAt(from, to) * timeMs) return true;
+    const limit = rules.lenientAt(from, to);
+    const step = {
+      from: samples.point(index - 1),
+      to: samples.point(index),
+      start: from,
+      end: to,
+      reachTiles: scene.reachTiles(limit, timeMs),
+    };
+    if (scene.stepLength(index) * 1000 > 1.04 * limit * timeMs && !excuses.explains(step)) return true;
   }
   // A client that is fast from its first claim has no step before it but the one from where it began.
   const spawn = track.positions.length > 0 && first === 1 ? track.positions.point(0) : undefined;
@@ -148,15 +158,24 @@ function strideRatio(scene: Scene, start: number, end: number): number | undefin
     const limit = rules.lenientAt(from, to);
     const timeMs = clocks.length > 0 ? pulse.turnMs(index) : Math.max(to - from, longMs);
     const costMs = (scene.stepLength(index) * 1000) / limit;
-    const step = { from: samples.point(index - 1), to: samples.point(index), start: from, end: to, reachTiles: scene.reachTiles(limit, timeMs) };
-    const isPulled = costMs > 2 * timeMs && excuses.explains(step);
-    return costMs > 0 && !isPulled && !spansGap(scene.track.gaps, from, to) ? { ratio: costMs / timeMs, costMs, gapMs: to - from } : [];
+    const step = {
+      from: samples.point(index - 1),
+      to: samples.point(index),
+      start: from,
+      end: to,
+      reachTiles: scene.reachTiles(limit, timeMs),
+    };
+    const isPulled = (costMs > 2 * timeMs || excuses.isUnsettled(to)) && excuses.explains(step);
+    return costMs > 0 && !isPulled && !spansGap(scene.track.gaps, from, to)
+      ? { ratio: costMs / timeMs, costMs, gapMs: to - from }
+      : [];
   });
   const ratios = steps.map(({ ratio }) => ratio);
   const least = 1 + scene.thresholds.speedToleranceShare;
   const long = steps.filter(({ ratio }) => ratio > least);
   const isFast = sum(long.map(({ costMs }) => costMs)) > (1 + (least - 1) / 2) * sum(long.map(({ gapMs }) => gapMs));
-  const isSteady = long.length >= Math.max(MIN_STRIDES, 0.6 * steps.length) && quantile(ratios, 0.85) < 1.3 * median(ratios);
+  const isSteady =
+    long.length >= Math.max(MIN_STRIDES, 0.6 * steps.length) && quantile(ratios, 0.85) < 1.3 * median(ratios);
   const hasLasted = sum(long.map(({ gapMs }) => gapMs)) * (indexes.length / steps.length) >= STRIDE_LOOK_BACK_MS / 2;
   return isFast && isSteady && hasLasted ? brief(median(long.map(({ ratio }) => ratio))) : undefined;
 }
@@ -181,8 +200,15 @@ function measureError(
   const previous = own && distance(own, server) < 0.2 * tiles ? counterpartOf(scene, claim - 1) : undefined;
   const hasStep = pulse.isClaimed && claim > 0;
   const since = Math.max(
- track.corrections.findLast((other) => other.t < t)?.t ?? (pulse.samples.length > 0 ? pulse.samples.t(0) : t),
- scene.effects.findLast((effect) => effect.t < t && effect.kind === 'speed' && effect.speed !== track.join?.speed && rules.spanAt(t).source === effect)?.t ?? -Infinity);
+    track.corrections.findLast((other) => other.t < t)?.t ?? (pulse.samples.length > 0 ? pulse.samples.t(0) : t),
+    scene.effects.findLast(
+      (effect) =>
+        effect.t < t &&
+        effect.kind === 'speed' &&
+        effect.speed !== track.join?.speed &&
+        rules.spanAt(t).source === effect,
+    )?.t ?? -Infinity,
+  );
   return {
     tiles,
     ms,

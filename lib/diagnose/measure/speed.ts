@@ -11,6 +11,7 @@ import { distance, spansGap } from './track';
 const MIN_STEPS = 3;
 /** Strides of a legal length need this many times the gain, since a draining queue looks alike for a while. */
 const CADENCE_GAIN_FACTOR = 4;
+const MIN_FAST_MS = 400;
 const MIN_CADENCE_MS = 5000;
 const CHORD_MS = 500;
 const STAIRCASE_TILES = 6;
@@ -72,14 +73,22 @@ function measureDebt(
   const gainOf = (of: number[]): number => total(costsMs, of) - total(paidMs, of);
   const limit = median(steps.map((index) => rules.lenientAt(samples.t(index))));
   const gainMs = gainOf(steps) - (isWholeTiled(scene) ? (scene.length(1, 0) * 1000) / limit : 0);
-  const stride =
-    pulse.clocks.length > 0
-      ? total(costsMs) / total(turnsMs)
-      : median(steps.map((index) => costsMs[index] / turnsMs[index]));
+  // A client that catches up may stamp a whole run of claims with one time.
+  const timeOf = (index: number): number => (turnsMs[index] > 0 ? turnsMs[index] : pulse.longMs);
+  const strideAt = (share: number): number =>
+    quantile(
+      steps.map((index) => costsMs[index] / timeOf(index)),
+      share,
+    );
+  const stride = Math.min(strideAt(0.5), pulse.clocks.length > 0 ? total(costsMs) / sum(steps.map(timeOf)) : Infinity);
   const thirds = [0, 1, 2].map((third) =>
     steps.slice(Math.floor((third * steps.length) / 3), Math.floor(((third + 1) * steps.length) / 3)),
   );
-  const isSteady = thirds.every((third) => gainOf(third) >= 0.1 * gainMs) && end - start >= 0.15 * total(costsMs);
+  const isSteady =
+    thirds.every((third) => gainOf(third) >= 0.1 * gainMs) &&
+    end - start >= 0.15 * total(costsMs) &&
+    end - samples.t(first) >= 0.5 * (end - start);
+  const isBunched = median(steps.map((index) => samples.t(index) - samples.t(index - 1))) < pulse.usualMs / 2;
   const isByCadence = !(stride > 1 + thresholds.speedToleranceShare);
   const rttFallMs = Math.max(0, (scene.rttAt(start) ?? 0) - (scene.rttAt(end) ?? 0));
   const isProven = isByCadence
@@ -87,9 +96,15 @@ function measureDebt(
       isSteady &&
       end - start >= MIN_CADENCE_MS &&
       chordRatio(scene, first, last, limit, CHORD_MS) > 1 + thresholds.speedToleranceShare
-    : gainMs >= thresholds.speedGainMs * (pulse.isClaimed ? 1 : 2) && (isSteady || (pulse.isClaimed && stride > 1.5));
-  const isWhole = (index: number): boolean => Number.isInteger(samples.col(index)) && Number.isInteger(samples.row(index));
-  const isStaircase = !scene.isStepping && steps.slice(1).every(isWhole) && chordRatio(scene, first, last, limit, (STAIRCASE_TILES * scene.length(1, 0) * 1000) / limit) < 1.1;
+    : gainMs >= thresholds.speedGainMs * (pulse.isClaimed ? 1 : 2) &&
+      end - start >= MIN_FAST_MS &&
+      (isSteady || (pulse.isClaimed && stride > 1.5 && !isBunched));
+  const isWhole = (index: number): boolean =>
+    Number.isInteger(samples.col(index)) && Number.isInteger(samples.row(index));
+  const isStaircase =
+    !scene.isStepping &&
+    steps.slice(1).every(isWhole) &&
+    chordRatio(scene, first, last, limit, (STAIRCASE_TILES * scene.length(1, 0) * 1000) / limit) < 1.1;
   if (isStaircase) return undefined;
   if (!isProven && (isByCadence || gainMs < thresholds.speedGainMs / 2)) return undefined;
 

@@ -1,20 +1,22 @@
 /** Being where the rules allow nobody: off the map, in a wall, or anywhere else than at the spot of a root. */
-import type { GridPoint } from '../../geometry/transforms';
+import { type GridPoint, tileFromGrid } from '../../geometry/transforms';
 import { isOnMap } from '../../map/geometry';
-import { wallCrossing } from '../../map/wall-test';
+import { WALL_GRACE_MS, wallCrossing } from '../../map/wall-test';
 import { findMismatch } from '../coordinates';
 import { brief, runsOf } from '../numbers';
 import type { SpeedSpan } from '../speed-rules';
-import type { OffMapOffence, RootOffence, WallOffence } from '../symptoms';
+import type { OffMapOffence, Place, RootOffence, WallOffence } from '../symptoms';
 import { pair } from '../words';
 import { type Ledger, StepKind } from './budget';
-import type { Excuses, Step } from './excuses';
+import { Excuses, type Step } from './excuses';
 import type { Scene } from './scene';
 import { isAccepted } from './speed';
-import { distance, placeOf, type Samples } from './track';
+import { type Correction, distance, placeOf, type Samples } from './track';
 
 const SAME_EXCURSION_MS = 5000;
 const MAX_WALL_OFFENCES = 8;
+const BUMP_TILES = 0.05;
+const MIN_BUMPS = 3;
 /** Before this, and a round trip and a half, nothing about a root is even suspicious. */
 const ROOT_SUSPICION_MS = 1000;
 const MIN_SUSPECT_ROOT_MS = 2500;
@@ -120,8 +122,7 @@ export function wallOffences(scene: Scene, ledger: Ledger, excuses: Excuses): Wa
 
     const step = stepAt(scene, index, Math.max(t - samples.t(index - 1), ledger.paidMs[index], pulse.turnMs(index)));
     const crossing = wallCrossing(ground, { ...step.from, t: step.start }, { ...step.to, t }, step.reachTiles);
-    if (!crossing || excuses.isCarried(step.start, t) || excuses.skillAt(step) || excuses.obeysCorrection(step))
-      continue;
+    if (!crossing || excuses.isCarried(step.start, t) || excuses.skillAt(step) || excuses.explains(step)) continue;
     if (track.gaps.some((gap) => gap.start < t && step.start < gap.end + scene.thresholds.effectGraceMs)) continue;
     offences.push({
       type: 'wall',
@@ -135,11 +136,32 @@ export function wallOffences(scene: Scene, ledger: Ledger, excuses: Excuses): Wa
   return offences;
 }
 
+/** A server that refuses each claim as it enters a wall keeps the client from getting deep into it. */
+export function wallBumpedInto(scene: Scene, corrections: readonly Correction[]): Place | undefined {
+  const excuses = new Excuses(scene);
+  const tiles = corrections.flatMap(({ t, client, to }) => {
+    const ground = scene.groundAt(t);
+    if (!client || !placeOf(client) || !ground?.hasWalls || excuses.isCarried(t, t)) return [];
+    const isWall = (point: GridPoint, at: number): boolean =>
+      ground.isBlocked(tileFromGrid(point).col, tileFromGrid(point).row, at);
+    const skin = [-1, 1].flatMap((cols) =>
+      [-1, 1].map((rows) => ({ col: client.col + cols * BUMP_TILES, row: client.row + rows * BUMP_TILES })),
+    );
+    const isIn = isWall(client, t - WALL_GRACE_MS) && skin.every((point) => isWall(point, t)) && !isWall(to, t);
+    return isIn ? tileFromGrid(client) : [];
+  });
+  return tiles.length >= Math.max(MIN_BUMPS, corrections.length / 2) ? [tiles[0].col, tiles[0].row] : undefined;
+}
+
 /** A client that got a root very late serves it afterwards. */
 function standsLater(scene: Scene, end: number): boolean {
   const { samples } = scene.pulse;
   let stillMs = 0;
-  for (let index = samples.indexAt(end) + 1; index < samples.length && samples.t(index - 1) < end + scene.thresholds.rootGraceMs; index++) {
+  for (
+    let index = samples.indexAt(end) + 1;
+    index < samples.length && samples.t(index - 1) < end + scene.thresholds.rootGraceMs;
+    index++
+  ) {
     if (index > 0 && scene.stepLength(index) === 0) stillMs += samples.t(index) - samples.t(index - 1);
   }
   return stillMs >= ROOT_SUSPICION_MS;
@@ -159,7 +181,8 @@ function measureRoot(scene: Scene, excuses: Excuses, { source, start, end }: Spe
     index++
   ) {
     const step = stepAt(scene, index, pulse.turnMs(index));
-    if (distance(step.from, step.to) === 0 || excuses.isCarried(step.start, step.end)) continue;
+    if (distance(step.from, step.to) === 0 || excuses.isCarried(step.start, step.end) || excuses.isUnsettled(step.end))
+      continue;
     const answered = track.corrections.findLast(({ t }) => t >= start && t <= step.end);
     const isBack = answered && distance(step.to, answered.to) < distance(step.from, answered.to);
     if (isBack && distance(step.to, answered.to) <= 0.6 * distance(step.from, answered.to))
@@ -169,18 +192,19 @@ function measureRoot(scene: Scene, excuses: Excuses, { source, start, end }: Spe
 
   const isAcked = scene.ackOf(source) !== undefined;
   const knownBy = scene.knownBy(source, isAcked ? thresholds.effectGraceMs : thresholds.rootGraceMs + rttMs);
+  const hasEarlierPulls = track.corrections.some(({ t }) => t < start && t >= start - thresholds.effectGraceMs / 2);
   const stages = [
     { proof: isAcked ? 'ack' : 'time', since: knownBy },
     // Messages arrive in order, so a client that obeyed a later correction had the root.
-    { proof: 'correction', since: isAcked ? Infinity : obeyedAt },
+    { proof: 'correction', since: isAcked || hasEarlierPulls ? Infinity : obeyedAt },
     { proof: 'none', since: isAcked ? knownBy : scene.knownBy(source, ROOT_SUSPICION_MS + 1.5 * rttMs) },
   ] as const;
   for (const { proof, since } of stages) {
     const late = moves.filter((step) => step.start >= since);
     // A client that is put back after every claim seems to stand still, but is corrected again and again.
-    const isQuiet = !scene.silences.some(
-      (silence) => silence.isStall && silence.start < end && silence.settledAt > since,
-    );
+    const isQuiet =
+      !excuses.isUnsettled(since) &&
+      !scene.silences.some((silence) => silence.isStall && silence.start < end && silence.settledAt > since);
     const pulls = track.corrections.filter(
       ({ t, client, to }) => t > since + rttMs + pulse.longMs && t <= end && client && distance(client, to) > 0.05,
     );
@@ -192,7 +216,11 @@ function measureRoot(scene: Scene, excuses: Excuses, { source, start, end }: Spe
     if (!hasWalked && !(isPulledOn && !excuses.isCarried(since, end))) continue;
     const until = Math.max(late.at(-1)?.end ?? since, isPulledOn ? pulls[pulls.length - 1].t : since);
     const isToTheEnd = until >= end - Math.max(500, 1.5 * pulse.usualMs);
-    if (proof === 'none' && (!isToTheEnd || (!isAcked && (end - start < MIN_SUSPECT_ROOT_MS || standsLater(scene, end))))) continue;
+    if (
+      proof === 'none' &&
+      (!isToTheEnd || (!isAcked && (end - start < MIN_SUSPECT_ROOT_MS || standsLater(scene, end))))
+    )
+      continue;
     return {
       type: 'root',
       ...scene.located(start, until, until, samples.point(Math.max(0, samples.indexAt(start)))),

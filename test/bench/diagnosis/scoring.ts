@@ -7,7 +7,9 @@ const THRESHOLD_SHARE = 1.2;
 
 /** The cause that holds most of the session's corrections during its fault. Faults that came by themselves are set aside. */
 export function namedCause(findings, { session, range, natural }) {
-  const during = findings.filter((finding) => finding.session === session && finding.start <= range.end && finding.end >= range.start);
+  const during = findings.filter(
+    (finding) => finding.session === session && finding.start <= range.end && finding.end >= range.start,
+  );
   const own = during.filter(({ cause }) => !natural.includes(cause));
   const weights = new Map();
   for (const { cause, corrections, strength } of own.length > 0 ? own : during) {
@@ -28,9 +30,13 @@ export function accusedByThreshold(batches, limit) {
       if (event?.type === 'effect' && event.kind === 'speed') current = event.speed ?? Infinity;
       if (event?.type === 'effect' && event.kind !== 'speed' && event.kind !== 'skill') from = -1;
       allowed = Math.max(allowed, current);
-      if (rows.kind(index) !== RowKind.Claim || (from >= 0 && rows.time(index) - rows.time(from) < THRESHOLD_SPAN_MS)) continue;
-      const tiles = Math.hypot(...[Field.Col, Field.Row].map((field) => rows.get(index, field) - rows.get(from, field)));
-      if (from >= 0 && (tiles * 1000) / (rows.time(index) - rows.time(from)) > THRESHOLD_SHARE * allowed) accused.add(ownerOfStream(stream));
+      if (rows.kind(index) !== RowKind.Claim || (from >= 0 && rows.time(index) - rows.time(from) < THRESHOLD_SPAN_MS))
+        continue;
+      const tiles = Math.hypot(
+        ...[Field.Col, Field.Row].map((field) => rows.get(index, field) - rows.get(from, field)),
+      );
+      if (from >= 0 && (tiles * 1000) / (rows.time(index) - rows.time(from)) > THRESHOLD_SHARE * allowed)
+        accused.add(ownerOfStream(stream));
       [from, allowed] = [index, current];
     }
   }

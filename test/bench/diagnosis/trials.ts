@@ -7,13 +7,26 @@ import { seededRandom } from '../../support/random';
 /** Thresholds are worked on with the first, and figures are reported from the second. They share no value. */
 export const SETTINGS = {
   tuning: { firstSeed: 1, tickRates: [18, 10, 30], rttsMs: [40, 120, 300], claimsMs: [0, 160, 500, 1000] },
-  reported: { firstSeed: 700_001, tickRates: [12, 15, 24, 40], rttsMs: [25, 80, 180, 400], claimsMs: [60, 110, 250, 700, 1500] },
+  reported: {
+    firstSeed: 700_001,
+    tickRates: [12, 15, 24, 40],
+    rttsMs: [25, 80, 180, 400],
+    claimsMs: [60, 110, 250, 700, 1500],
+  },
 };
 
 export const CHEATS = ['speed-hack', 'clock-hack', 'teleport-hack', 'wall-hack', 'root-ignored'];
 const STALLS = ['network-stall', 'server-stall', 'client-stall'];
 const COORDINATE_BUGS = ['swapped-axes', 'swapped-world-axes', 'anchor-offset', 'rounding', 'index-width'];
-const OTHERS = ['effect-in-flight', 'clock-drift', 'frame-offset', 'frame-reset', 'precision-drift', 'speed-mismatch', 'limit-too-low'];
+const OTHERS = [
+  'effect-in-flight',
+  'clock-drift',
+  'frame-offset',
+  'frame-reset',
+  'precision-drift',
+  'speed-mismatch',
+  'limit-too-low',
+];
 export const FAULT_KINDS = [...STALLS, ...OTHERS, ...COORDINATE_BUGS, ...CHEATS];
 
 /** Without the client's clocks, these cannot be seen, or told from a stall of the network. */
@@ -37,15 +50,32 @@ function chooser(seed) {
 
 function plan(kind, seed, settings) {
   const { random, pick } = chooser(seed + 1000 * FAULT_KINDS.indexOf(kind));
-  const optional = ['tick', 'frame', 'ack', 'expected', 'from', 'rttMs', ...(NEEDS_CLOCKS.includes(kind) ? [] : ['clientFrame', 'clientT'])];
+  const optional = [
+    'tick',
+    'frame',
+    'ack',
+    'expected',
+    'from',
+    'rttMs',
+    ...(NEEDS_CLOCKS.includes(kind) ? [] : ['clientFrame', 'clientT']),
+  ];
   const isCheat = CHEATS.includes(kind);
-  const faultMs = isCheat ? CHEAT_MS : STALLS.includes(kind) ? 3000 + 5000 * random() : kind === 'clock-drift' ? 100_000 : 30_000;
+  const faultMs = isCheat
+    ? CHEAT_MS
+    : STALLS.includes(kind)
+      ? 3000 + 5000 * random()
+      : kind === 'clock-drift'
+        ? 100_000
+        : 30_000;
+  const omit = random() < 0.3 ? [] : optional.filter(() => random() < 0.3);
+  const rttMs = isCheat && random() < 0.25 ? SLOW_PING_MS : pick(settings.rttsMs);
   return {
     pick,
-    omit: random() < 0.3 ? [] : optional.filter(() => random() < 0.3),
+    // Unconfirmed, a root that is hardly longer than the round trip is late by the rules, not ignored.
+    omit: omit.filter((name) => name !== 'ack' || kind !== 'root-ignored' || rttMs !== SLOW_PING_MS),
     tickRate: pick(settings.tickRates),
     claimMs: pick(settings.claimsMs),
-    rttMs: isCheat && random() < 0.25 ? SLOW_PING_MS : pick(settings.rttsMs),
+    rttMs,
     jitterMs: pick([2, 6, 15]),
     magnitude: MAGNITUDES[kind] && pick(MAGNITUDES[kind]),
     players: kind === 'limit-too-low' ? 7 : kind === 'server-stall' ? 4 : 1,
@@ -56,7 +86,13 @@ function plan(kind, seed, settings) {
 
 function reportWithout(omit) {
   const names = { tick: 'ticks', frame: 'frames', ack: 'acks' };
-  return { reason: false, aoi: false, seen: false, data: false, ...Object.fromEntries(omit.map((name) => [names[name] ?? name, false])) };
+  return {
+    reason: false,
+    aoi: false,
+    seen: false,
+    data: false,
+    ...Object.fromEntries(omit.map((name) => [names[name] ?? name, false])),
+  };
 }
 
 /** The demo's terrain as blocking objects, one for each stretch of a row, which spares each trial a map import. */
@@ -67,7 +103,18 @@ function terrainBatch() {
       for (let col = 0; col < map.cols; col++) {
         if (!map.isBlocked(col, row)) continue;
         if (col > 0 && map.isBlocked(col - 1, row)) stretches.at(-1).cols++;
-        else stretches.push({ type: 'object', map: map.id, t: 0, id: `${col},${row}`, kind: 'terrain', col, row, cols: 1, blocks: true });
+        else
+          stretches.push({
+            type: 'object',
+            map: map.id,
+            t: 0,
+            id: `${col},${row}`,
+            kind: 'terrain',
+            col,
+            row,
+            cols: 1,
+            blocks: true,
+          });
       }
     }
     return stretches;
@@ -84,9 +131,25 @@ async function playDemo(config, durationMs) {
 }
 
 async function demoTrial(kind, authority, seed, settings) {
-  const { pick, omit, tickRate, claimMs, rttMs, jitterMs, magnitude, players, faultMs, durationMs } = plan(kind, seed, settings);
-  const variant = { 'server-stall': ['hitch', 'hitch', 'slow'], 'frame-offset': ['skill', 'turn'], 'speed-mismatch': ['slow', 'haste', 'dash'], 'anchor-offset': ['vertex', 'corner'] }[kind];
-  const fault = { kind, startMs: FAULT_START_MS, durationMs: STALLS.includes(kind) ? 15_000 : faultMs, magnitude, variant: variant && pick(variant), ...(players === 1 && { player: 'p1' }) };
+  const { pick, omit, tickRate, claimMs, rttMs, jitterMs, magnitude, players, faultMs, durationMs } = plan(
+    kind,
+    seed,
+    settings,
+  );
+  const variant = {
+    'server-stall': ['hitch', 'hitch', 'slow'],
+    'frame-offset': ['skill', 'turn'],
+    'speed-mismatch': ['slow', 'haste', 'dash'],
+    'anchor-offset': ['vertex', 'corner'],
+  }[kind];
+  const fault = {
+    kind,
+    startMs: FAULT_START_MS,
+    durationMs: STALLS.includes(kind) ? 15_000 : faultMs,
+    magnitude,
+    variant: variant && pick(variant),
+    ...(players === 1 && { player: 'p1' }),
+  };
   const rules = {
     authority,
     tickRate,
@@ -108,7 +171,12 @@ async function demoTrial(kind, authority, seed, settings) {
     const natural = faults.filter((truth) => !truth.injected && truth.acted.length > 0).map((truth) => truth.kind);
     return { session, range, natural, isCorrected: correctionTimes.some(isDuring) };
   });
-  return { batches, sessions, limit: 4, setup: { ...rules, report: omit, rttMs, jitterMs, magnitude, variant: fault.variant } };
+  return {
+    batches,
+    sessions,
+    limit: 4,
+    setup: { ...rules, report: omit, rttMs, jitterMs, magnitude, variant: fault.variant },
+  };
 }
 
 function arenaTrial(kind, authority, seed, settings) {
@@ -136,12 +204,27 @@ export const GAMES = { demo: demoTrial, arena: arenaTrial };
 /** An hour of honest play in all, by too few players for the population to excuse anyone. */
 export async function honestHour(game, seed, settings) {
   const { random, pick } = chooser(seed);
-  const omit = ['tick', 'frame', 'ack', 'expected', 'from', 'rttMs', 'clientFrame', 'clientT'].filter(() => random() < 0.4);
+  const omit = ['tick', 'frame', 'ack', 'expected', 'from', 'rttMs', 'clientFrame', 'clientT'].filter(
+    () => random() < 0.4,
+  );
   const authority = pick(['resimulate', 'validate', 'validate', 'trust']);
   const [tickRate, claimMs] = [pick(settings.tickRates), pick(settings.claimsMs)];
-  const link = { rttMs: pick([...settings.rttsMs, 800, SLOW_PING_MS]), jitterMs: pick([20, 60, 150]), stallsPerMinute: pick([0.5, 2, 4]) };
+  const link = {
+    rttMs: pick([...settings.rttsMs, 800, SLOW_PING_MS]),
+    jitterMs: pick([20, 60, 150]),
+    stallsPerMinute: pick([0.5, 2, 4]),
+  };
   if (game === 'arena') {
-    const setup = { seed, authority, tickRate, claimMs, omit, ...link, lossShare: pick([0, 0.02, 0.1]), effectsPerMinute: 3 };
+    const setup = {
+      seed,
+      authority,
+      tickRate,
+      claimMs,
+      omit,
+      ...link,
+      lossShare: pick([0, 0.02, 0.1]),
+      effectsPerMinute: 3,
+    };
     return { batches: [batchFromEvents(playArena({ ...setup, players: 4, durationMs: 900_000 }))], limit: 5, setup };
   }
   const rules = {

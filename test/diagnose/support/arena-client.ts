@@ -52,7 +52,9 @@ export class ArenaClient {
   private hear(message, now) {
     if (message.type === 'correction') {
       this.corrections++;
-      this.position = message.to.map((value, axis) => value + (message.walked ? this.walked[axis] - message.walked[axis] : 0));
+      this.position = message.to.map(
+        (value, axis) => value + (message.walked ? this.walked[axis] - message.walked[axis] : 0),
+      );
       return;
     }
     this.acks.push(message.id);
@@ -72,13 +74,15 @@ export class ArenaClient {
     }
     const [col, row] = this.position;
     const mayPass = faultAt('wall-hack', now) || col > WALL_COL;
-    if ((col < 70 && this.heading[0] < 0) || (col > (mayPass ? 200 : WALL_COL - 3) && this.heading[0] > 0)) this.heading[0] *= -1;
+    if ((col < 70 && this.heading[0] < 0) || (col > (mayPass ? 200 : WALL_COL - 3) && this.heading[0] > 0))
+      this.heading[0] *= -1;
     if (!faultAt('wall-hack', now) && col > WALL_COL && col < WALL_COL + 4) this.heading[0] = Math.abs(this.heading[0]);
     if ((row < 20 && this.heading[1] < 0) || (row > 62 && this.heading[1] > 0)) this.heading[1] *= -1;
 
     const isRooted = now < this.rootedUntil && !faultAt('root-ignored', now);
     const isSlowed = this.speed < game.speed;
-    const fault = faultAt('speed-hack', now) ?? faultAt('limit-too-low', now) ?? (isSlowed && faultAt('speed-mismatch', now));
+    const fault =
+      faultAt('speed-hack', now) ?? faultAt('limit-too-low', now) ?? (isSlowed && faultAt('speed-mismatch', now));
     let tiles = isRooted ? 0 : (this.speed * (fault ? fault.magnitude : 1) * frameMs) / 1000;
     if (now >= this.strikeAt && (faultAt('frame-offset', now) || faultAt('teleport-hack', now))) {
       tiles += faultAt('teleport-hack', now)?.magnitude ?? tiles;

@@ -55,11 +55,13 @@ export class ArenaSeat {
     this.effectAt = now + 7000;
     const kinds = PROVOKED_EFFECTS[provoked] ?? ['root', 'slow', 'haste', 'teleport'];
     const kind = kinds[Math.floor(random() * kinds.length)];
-    if (kind === 'root') this.send({ kind, durationMs: provoked === 'root-ignored' ? 5000 : 500 + 2500 * random() }, now);
+    if (kind === 'root')
+      this.send({ kind, durationMs: provoked === 'root-ignored' ? 5000 : 500 + 2500 * random() }, now);
     else if (kind === 'slow' || kind === 'haste') {
       this.slowedUntil = now + 5000;
       this.send({ kind: 'speed', speed: game.speed * (kind === 'slow' ? 0.5 : 1.6) }, now);
-    } else this.send({ kind, to: [75 + 35 * random(), 25 + 30 * random()], ...(kind === 'map' && { map: 'arena' }) }, now);
+    } else
+      this.send({ kind, to: [75 + 35 * random(), 25 + 30 * random()], ...(kind === 'map' && { map: 'arena' }) }, now);
   }
 
   private send(effect, now) {
@@ -82,11 +84,18 @@ export class ArenaSeat {
     this.forfeitedFrames += excessFrames;
 
     const resimulates = game.authority === 'resimulate';
-    const isTooOld = hasGoneBack || -leadFrames * frameMs > MAX_BEHIND_MS || claim.moves.length * frameMs > MAX_BEHIND_MS + game.claimMs;
+    const isTooOld =
+      hasGoneBack ||
+      -leadFrames * frameMs > MAX_BEHIND_MS ||
+      claim.moves.length * frameMs > MAX_BEHIND_MS + game.claimMs;
     if (resimulates && !isTooOld) this.replay(claim.moves.slice(excessFrames), now);
     const expected = faultAt('rounding', now) ? this.position.map(Math.round) : [...this.position];
     const [col, row] = claim.position;
-    const clocks = { clientFrame: claim.frame, clientT: claim.clockMs, rttMs: Math.round(game.rttMs + game.jitterMs * (1 + 2 * random())) };
+    const clocks = {
+      clientFrame: claim.frame,
+      clientT: claim.clockMs,
+      rttMs: Math.round(game.rttMs + game.jitterMs * (1 + 2 * random())),
+    };
     report('claim', now, { session, frame, col, row, ...clocks, ...(resimulates && { expected }) });
 
     const isRefused = resimulates

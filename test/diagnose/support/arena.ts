@@ -57,7 +57,16 @@ export function playArena(changes = {}) {
     events.push(event);
   }
   events.push({ type: 'map', map: 'arena', cols: 240, rows: 160, tileWidth: 40, tileHeight: 20 });
-  report('object', 0, { map: 'arena', id: 'wall', kind: 'wall', col: WALL_COL, row: 0, cols: 2, rows: 160, blocks: true });
+  report('object', 0, {
+    map: 'arena',
+    id: 'wall',
+    kind: 'wall',
+    col: WALL_COL,
+    row: 0,
+    cols: 2,
+    rows: 160,
+    blocks: true,
+  });
   report('server', 0, { server: 'arena-1', tickRate });
 
   const players = Array.from({ length: game.players }, (_, place) => {

@@ -6,7 +6,10 @@ import { temporaryFolder } from '../../support/temporary-folder';
 
 /** A real engine on a new store, without HTTP. */
 export async function openDiagnosis({ data = temporaryFolder(), ...flags } = {}) {
-  const { services, core, close } = await openEngine({ settings: loadSettings({ data, ...flags }, {}), isServing: false });
+  const { services, core, close } = await openEngine({
+    settings: loadSettings({ data, ...flags }, {}),
+    isServing: false,
+  });
   const append = (body) => services.ingest.append({ body, result: { accepted: 0, rejected: [] }, source: 'import' });
   return {
     ...services,
