@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ChargeOutcome } from '@/lib/model/case';
 import { usePaged } from '../data';
-import { type Column, Empty, formatCount, formatPercent, NO_VALUE, PagedTable, Panel } from '../ui';
+import { type Column, Empty, formatCount, formatPercent, PagedTable, Panel } from '../ui';
 import { ChargeBadge } from './badges';
 import styles from './review.module.css';
 
@@ -15,7 +15,7 @@ function countColumn(header: string, countOf: (outcome: ChargeOutcome) => number
     numeric: true,
     width: 140,
     sortBy: countOf,
-    cell: (outcome) => (countOf(outcome) ? formatCount(countOf(outcome)) : NO_VALUE),
+    cell: (outcome) => formatCount(countOf(outcome)),
   };
 }
 

@@ -1,20 +1,45 @@
-import type { Fix, Reach } from '@/lib/model/moment';
+import type { Reach } from '@/lib/model/moment';
 import type { MapFrame, MapLayer } from '../map/layer';
-import { drawLabel, labelWidth, screenOf, strokeCased } from '../replay/layers/paint';
+import { drawLabel, labelWidth, lineBetween, screenOf, strokeCased } from '../replay/layers/paint';
 
-/** The label stands to one side, away from the other end: above and below are the name and the pull-back. */
-function drawEnd(frame: MapFrame, fix: Fix, other: Fix, label: string, token: string): void {
-  const { x, y } = screenOf(frame, fix);
-  const color = frame.theme.color(token);
-  const ring = new Path2D();
-  ring.ellipse(x, y, 12, 7, 0, 0, 2 * Math.PI);
-  strokeCased(frame, ring, { color, width: 2 });
-  const side = Math.sign(x - screenOf(frame, other).x) || (fix.t > other.t ? 1 : -1);
-  drawLabel(frame, label, { x: x + side * (labelWidth(frame, label, 600) / 2 + 18), y }, color);
+/** Ends nearer than this share the room with the player and the pull-back's label, so only one is named, above. */
+const CROWDED_PX = 70;
+
+function drawEnds(frame: MapFrame, { from, to, isExceeded }: Reach): void {
+  const ends = [
+    { ...screenOf(frame, from), label: 'From here', color: frame.theme.color('--ok') },
+    {
+      ...screenOf(frame, to),
+      label: isExceeded ? 'Out of reach' : 'Within reach',
+      color: frame.theme.color(isExceeded ? '--danger' : '--ok'),
+    },
+  ];
+  const [first, last] = ends;
+  for (const { x, y, color } of ends) {
+    const ring = new Path2D();
+    ring.ellipse(x, y, 12, 7, 0, 0, 2 * Math.PI);
+    strokeCased(frame, ring, { color, width: 2 });
+  }
+  if (Math.hypot(last.x - first.x, last.y - first.y) < CROWDED_PX) {
+    const above = { x: last.x + CROWDED_PX, y: Math.min(first.y, last.y) - CROWDED_PX / 2 };
+    strokeCased(frame, lineBetween(last, above), { color: last.color, width: 1.5 });
+    drawLabel(frame, last.label, above, last.color);
+    return;
+  }
+  for (const end of ends) {
+    const side = (end === last) === last.x >= first.x ? 1 : -1;
+    drawLabel(
+      frame,
+      end.label,
+      { x: end.x + side * (labelWidth(frame, end.label, 600) / 2 + 18), y: end.y - 6 },
+      end.color,
+    );
+  }
 }
 
 /** Where an honest player could have got to, and where this one did. */
-export function reachLayer({ from, to, outline, closedTiles, isExceeded }: Reach): MapLayer {
+export function reachLayer(reach: Reach): MapLayer {
+  const { outline, closedTiles } = reach;
   return {
     draw(frame) {
       const { context, viewport, theme } = frame;
@@ -31,8 +56,7 @@ export function reachLayer({ from, to, outline, closedTiles, isExceeded }: Reach
       context.fill(area);
       context.restore();
       strokeCased(frame, area, { color: theme.color('--ok'), width: 2 });
-      drawEnd(frame, from, to, 'From here', '--ok');
-      drawEnd(frame, to, from, isExceeded ? 'Out of reach' : 'Within reach', isExceeded ? '--danger' : '--ok');
+      drawEnds(frame, reach);
     },
   };
 }

@@ -19,6 +19,11 @@ export interface Stride extends Fix {
   lateMs: number;
 }
 
+/** Where the server put the player: by a pull-back, or by an effect that it granted. */
+interface Placement extends Fix {
+  isGranted: boolean;
+}
+
 /** A client obeys a pull-back or a teleport a round trip later. */
 const PLACEMENT_DELAY_MS = 5000;
 /** What was held up arrives within this long of the silence's end. */
@@ -110,11 +115,7 @@ export class Pace {
       }
       while (placements[0]?.t < last.t - PLACEMENT_DELAY_MS) placements.shift();
       const walked = this.distance(last, fix);
-      // A pull-back answers a position, so the first that can obey it is a later one.
-      const landing = placements.findIndex(
-        (placed) => (placed.isGranted ? placed.t <= fix.t : placed.t < fix.t) && this.distance(placed, fix) < walked,
-      );
-      const [placed] = landing < 0 ? [] : placements.splice(landing, 1);
+      const placed = this.takeLanding(placements, fix, walked);
       const allowed = this.allowedBetween(last.t, fix.t);
       const isLost = track.gaps.some(({ start, end }) => start < fix.t && end > last.t);
       const isBroken =
@@ -132,6 +133,18 @@ export class Pace {
         lateMs: silence.durationMs + JITTER_MS,
       });
     }
+  }
+
+  /** Removes and gives the placement that `fix` lies nearest to, if that is a shorter way there than the walk. */
+  private takeLanding(pending: Placement[], fix: Fix, walked: number): Placement | undefined {
+    let landing = -1;
+    let shortest = walked;
+    for (let at = 0; pending[at]?.t <= fix.t; at++) {
+      // A pull-back answers a position, so the first that can obey it is a later one.
+      const distance = pending[at].isGranted || pending[at].t < fix.t ? this.distance(pending[at], fix) : Infinity;
+      if (distance < shortest) [landing, shortest] = [at, distance];
+    }
+    return landing < 0 ? undefined : pending.splice(landing, 1)[0];
   }
 
   private allowedBetween(start: number, end: number): number {

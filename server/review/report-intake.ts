@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import type { Report } from '@/lib/model/case';
 import type { MarkEvent } from '@/lib/model/events';
 import { Turns } from '../auth/turns';
@@ -16,6 +17,7 @@ const MAX_TEXT_LENGTH = 2000;
 /** A case keeps the newest reports, and one reporter cannot crowd out the others. */
 const MAX_REPORTS = 200;
 const MAX_REPORTS_BY_ONE = 10;
+const MAX_STRANGERS = 10_000;
 
 function idOf({ t, seq, player, session, server, text }: MarkEvent): string {
   return createHash('sha256')
@@ -30,6 +32,9 @@ function idOf({ t, seq, player, session, server, text }: MarkEvent): string {
  */
 export class ReportIntake {
   private readonly waiting: ReportMark[] = [];
+  /** Accused players whose `join` had not come, and those of them that it has since shown to be NPCs. */
+  private readonly strangers = new LRUCache<string, true>({ max: MAX_STRANGERS });
+  private readonly lateNpcs: string[] = [];
   private readonly filing = new Turns();
 
   constructor(
@@ -53,22 +58,33 @@ export class ReportIntake {
         left -= marks.length;
         await yieldToOthers();
       }
+      for (const npc of this.lateNpcs.splice(0)) await this.dismiss(npc);
     });
   }
 
   private note({ streams }: StoredBatch): void {
     for (const { events } of streams) {
       for (const event of events) {
+        if (event.type === 'join' && this.strangers.delete(event.player) && event.role === 'npc')
+          this.lateNpcs.push(event.player);
         if (event.type === 'mark' && event.kind === 'report' && event.accused) this.waiting.push(event as ReportMark);
       }
     }
   }
 
+  private dismiss(npc: string): Promise<void> {
+    return this.docket.edit(async (draftOf) => {
+      const draft = await draftOf(npc);
+      for (const { id } of draft.reports) draft.removeReport(id);
+    });
+  }
+
   private async file(mark: ReportMark, draft: Draft): Promise<void> {
     const { sessions } = this.core;
     const id = idOf(mark);
-    const { name, isNpc } = await identify(sessions, mark.accused);
+    const { name, isNpc, latest } = await identify(sessions, mark.accused);
     if (isNpc || draft.reports.some((report) => report.id === id)) return;
+    if (!latest) this.strangers.set(mark.accused, true);
 
     const by =
       mark.player ??

@@ -57,6 +57,14 @@ describe('the queue', () => {
     expect(statuses).toEqual([400, 404, 400]);
   });
 
+  it('drops a report once a late join shows that the accused is an NPC', async () => {
+    await collector.store([reportOf('wolf', 'a'), reportOf('late', 'a')]);
+    expect((await desk.queue()).sort()).toEqual(['late', 'wolf']);
+    await collector.store([...runOf('wolf', { join: { role: 'npc' } }), ...runOf('late')]);
+    expect(await desk.queue()).toEqual(['late']);
+    expect(await desk.caseOf('late')).toMatchObject({ name: 'Name of late', reports: [{ session: 'late-1' }] });
+  });
+
   it('lets no reporter crowd out the others', async () => {
     const spam = Array.from({ length: 300 }, (_, n) => reportOf('envied', 'spammer', { t: CHEAT_END + n + 1 }));
     await collector.store([reportOf('envied', 'witness'), ...spam]);

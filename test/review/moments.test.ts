@@ -18,7 +18,13 @@ function refusedJump(player) {
   const events = runOf(player).map((event: { type; t }) =>
     event.type === 'claim' && event.t === CHEAT_START ? { ...event, col: from[0] } : event,
   );
-  return [...events, { type: 'correction', session: `${player}-1`, t: CHEAT_START, from, to: [79.8, 10] }];
+  const correction = { type: 'correction', session: `${player}-1` };
+  // The earlier one was never obeyed, and must not be taken for the one that was.
+  return [
+    ...events,
+    { ...correction, t: CHEAT_START - 2000, to: [72, 10] },
+    { ...correction, t: CHEAT_START, from, to: [79.8, 10] },
+  ];
 }
 
 /** Rooted for 3 s, in which each claim is a step ahead and is pulled back. */

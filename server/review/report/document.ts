@@ -60,7 +60,7 @@ ${clipFile && html`<p class="muted"><a download="isotrace-case-${file.id}.isocli
 function findingsOf({ exhibits, findings, withdrawnFindings }: CaseFile): Content {
   const rows = exhibits.map(({ finding, withdrawal }) => [
     utc(finding.peak),
-    CAUSE_LABELS[finding.cause],
+    html`<span class="label">${CAUSE_LABELS[finding.cause]}</span>`,
     html`${quoted(finding.summary)} ${withdrawal && html`<strong>${describeWithdrawal(withdrawal)}</strong>`}`,
   ]);
   const leftOut = findings + withdrawnFindings - rows.length;

@@ -10,7 +10,7 @@ h3 { margin: 16px 0 2px; font-size: 15px; }
 p { margin: 6px 0; }
 small, figcaption, footer, th, .muted { color: var(--muted); font-size: 13px; font-weight: 400; }
 footer { margin-top: 40px; }
-time { white-space: nowrap; }
+time, .label { white-space: nowrap; }
 .note { white-space: pre-wrap; }
 .box { margin: 16px 0; padding: 10px 16px; border-left: 4px solid var(--tone, var(--other)); background: var(--ground); }
 .box > strong { color: var(--tone); font-size: 18px; }
