@@ -100,7 +100,7 @@ export class RecentSession {
   }
 
   addCorrection(t: number, { col, row }: GridPoint, distanceTiles: number | null): void {
-    if (!this.tallies.holds(t)) return;
+    if (!this.tallies.isRecent(t)) return;
     const minute = floorTo(t, MINUTE_MS);
     const countsPlayer = this.corrections.findLast((other) => floorTo(other.t, MINUTE_MS) === minute) === undefined;
     const correction = {

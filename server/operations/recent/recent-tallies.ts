@@ -24,6 +24,11 @@ export class RecentTallies {
     return this.now() + MAX_LEAD_MS;
   }
 
+  /** Wider than `holds` just after a restart, when the live map must still show what the store counts. */
+  isRecent(t: number): boolean {
+    return t >= Math.min(this.from, this.now() - RECENT_SPAN_MS) && t < this.until;
+  }
+
   holds(t: number): boolean {
     return t >= this.from && t < this.until;
   }
