@@ -109,7 +109,7 @@ export const coordinatesLayer: MapLayer = {
 function drawCompass({ context, viewport, theme }: MapFrame): void {
   const [x, y] = [66, 20];
   context.beginPath();
-  context.roundRect(8, 8, 116, viewport.projection.shape === 'square' ? 72 : 60, 5);
+  context.roundRect(8, 8, 116, viewport.projection.shape === 'square' ? 72 : 54, 5);
   Object.assign(context, { fillStyle: theme.color('--surface'), strokeStyle: theme.color('--border') });
   context.fill();
   context.stroke();

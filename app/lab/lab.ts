@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useState } from 'react';
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { emptyBox, extendBox, type GridBox, isEmptyBox, padBox } from '@/lib/geometry/box';
 import type { GridPoint } from '@/lib/geometry/transforms';
 import type { MapGeometry } from '@/lib/model/map';
@@ -79,16 +79,19 @@ export interface ToolProps {
   onText(text: string): void;
 }
 
-/** Brings points into view when they change, unless they all show already. */
-export function useInView({ view }: Lab, points: readonly GridPoint[]): void {
+/** Frames points when a tool opens, and again when they change and do not all show. */
+export function useInView({ view }: Lab, points: readonly GridPoint[], marginTiles = 2): void {
+  const hasFramed = useRef(false);
   const box = emptyBox();
   for (const { col, row } of points) extendBox(box, col, row);
   const { minCol, minRow, maxCol, maxRow } = box;
   const show = useEffectEvent((around: GridBox) => {
     const { viewport } = view;
     const isSpeck = points.length > 1 && Math.max(maxCol - minCol, maxRow - minRow, 2) * viewport.camera.tilePx < 60;
-    if (isEmptyBox(around) || (!isSpeck && points.every(({ col, row }) => viewport.isVisible(col, row)))) return;
-    view.fit(padBox(around, points.length > 1 ? 1 : 5), { maxTilePx: 72 });
+    const isShown = hasFramed.current && !isSpeck && points.every(({ col, row }) => viewport.isVisible(col, row));
+    if (isEmptyBox(around) || isShown) return;
+    hasFramed.current = true;
+    view.fit(padBox(around, marginTiles));
   });
   useEffect(() => {
     // The canvas gets its size and map in the same commit.

@@ -15,7 +15,7 @@ import { MapCanvas, useMapView } from '../map/map-canvas';
 import { MapControls, MapReadout } from '../map/map-overlays';
 import { Scenery } from '../map/scenery';
 import { LATEST, useScenery } from '../map/use-scenery';
-import { ErrorNotice, Field, Page, PageHeader, Panel, Select, Stack, Tabs } from '../ui';
+import { ErrorNotice, Field, Loading, Page, PageHeader, Panel, Select, Stack, Tabs } from '../ui';
 import { coordinatesLayer } from './drawing';
 import { type Lab, useSetting } from './lab';
 import styles from './lab.module.css';
@@ -139,12 +139,16 @@ export default function LabPage(): ReactNode {
           </Panel>
           <Panel className={styles.tool}>
             <Tabs label="Tool" value={tool} options={TOOLS} onChange={setTool}>
-              <Tool
-                key={map}
-                lab={lab}
-                text={tool === 'log' ? pasted.log : pasted.pairs}
-                onText={(text) => setPasted({ ...pasted, [tool]: text })}
-              />
+              {imported.isLoading ? (
+                <Loading label="Loading the map…" />
+              ) : (
+                <Tool
+                  key={map}
+                  lab={lab}
+                  text={tool === 'log' ? pasted.log : pasted.pairs}
+                  onText={(text) => setPasted({ ...pasted, [tool]: text })}
+                />
+              )}
             </Tabs>
           </Panel>
         </Stack>

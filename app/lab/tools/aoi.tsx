@@ -51,7 +51,7 @@ export function AoiTool({ lab }: ToolProps): ReactNode {
     padBox({ minCol: centre.col, minRow: centre.row, maxCol: centre.col, maxRow: centre.row }, reach + 0.5);
 
   usePick(lab, ({ tile }) => setCentre(`${tile.col}, ${tile.row}`));
-  useInView(lab, centre && radius ? aoiOutline(centre, right, geometry) : []);
+  useInView(lab, box ? cornersOfBox(box) : [], 0);
   useDrawing(lab, (frame) => {
     if (!centre || !box) return;
     const { viewport, context } = frame;

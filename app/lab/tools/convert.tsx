@@ -51,7 +51,7 @@ function working(
 export function ConvertTool({ lab }: ToolProps): ReactNode {
   const { geometry } = lab;
   const [space, setSpace] = useSetting<Space>('from', 'grid');
-  const [text, setText] = useSetting('at', '7.3, 4.6');
+  const [text, setText] = useSetting('at', '3.3, 1.6');
   const hover = useHover(lab.view);
   const numbers = numbersOfText(text, space === 'index' ? 1 : 2);
   const given =
@@ -69,7 +69,7 @@ export function ConvertTool({ lab }: ToolProps): ReactNode {
     setText(at);
   }
   usePick(lab, (pointer) => set('grid', gridText(rounded(pointer)).slice(1, -1)));
-  useInView(lab, typed ? [typed.point] : []);
+  useInView(lab, typed ? [typed.point] : [], 4);
   useDrawing(lab, (frame) => {
     if (!typed) return;
     if (typed.floored) drawTiles(frame, [typed.floored], '--warning', { dash: [4, 3], width: 1.5 });

@@ -6,14 +6,15 @@ import { asCutOut, Occupancy, type Piece } from '../render/piece';
 import { enterPlane, unionOf, Validity, visiblePlane } from '../render/plane';
 import { cachePerCanvas } from '../render/raster-cache';
 import { tallTilesOver } from '../render/tall-tiles';
+import type { Town } from '../render/town';
 
 /** How far outside the canvas an actor's feet may be while some of it still shows. */
 const ACTOR_REACH_PX = 160;
 /** Further out, nothing is large enough to hide an actor. */
 const DEPTH_TILE_PX = 14;
-/** More than this are shown from the cache, without their animations. */
-const MAX_LIVE_PIECES = 400;
-const MAX_CUT_OUTS = 600;
+/** More than this are shown from the cache. It has no animations, so those are worth some more time. */
+const MAX_LIVE_PIECES = { still: 40, animated: 300 };
+const MAX_CUT_OUTS = 400;
 
 const cacheOf = cachePerCanvas();
 const sheets = new WeakMap<object, CanvasRenderingContext2D>();
@@ -32,7 +33,7 @@ export function objectsLayer(actorsOf: (frame: MapFrame) => readonly Actor[] = (
       const isNear = viewport.camera.tilePx >= DEPTH_TILE_PX;
       const standing = isNear ? actors.map((actor) => pieceOfActor(actor, frame)) : [];
 
-      const live = isNear ? town.piecesOver(view, new Validity(t), MAX_LIVE_PIECES) : undefined;
+      const live = isNear ? livePieces(town, view, t) : undefined;
       const tall = live && tallTilesOver(terrain, [...live, ...standing], view);
       if (live && tall && tall.length <= MAX_CUT_OUTS) {
         drawPieces(frame, view, live, tall, standing);
@@ -47,6 +48,13 @@ export function objectsLayer(actorsOf: (frame: MapFrame) => readonly Actor[] = (
           actor.draw(frame, viewport.x(actor.col, actor.row), viewport.y(actor.col, actor.row));
     },
   };
+}
+
+function livePieces(town: Town, view: WorldBox, t: number): Piece[] | undefined {
+  const pieces = town.piecesOver(view, new Validity(t), MAX_LIVE_PIECES[town.art.hasAnimations ? 'animated' : 'still']);
+  return pieces && (pieces.length <= MAX_LIVE_PIECES.still || pieces.some(({ isAnimated }) => isAnimated))
+    ? pieces
+    : undefined;
 }
 
 function pieceOfActor(actor: Actor, frame: MapFrame): Piece {

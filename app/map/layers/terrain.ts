@@ -6,7 +6,8 @@ const cacheOf = cachePerCanvas();
 /** The imported terrain alone. */
 export const terrainLayer: MapLayer = {
   draw(frame) {
-    const terrain = frame.scenery.artAt(frame.t)?.terrain;
-    if (terrain) cacheOf(frame).draw(frame, terrain);
+    const art = frame.scenery.artAt(frame.t);
+    if (art?.terrain) cacheOf(frame).draw(frame, art.terrain);
+    if (frame.geometry.version && !art) frame.isRough = true;
   },
 };

@@ -18,6 +18,7 @@ interface Picture {
 
 /** Turns objects into pieces: their images where the catalogue has them, and otherwise blocks. */
 export class ObjectArt {
+  readonly hasAnimations: boolean;
   private readonly looks: Map<string, (Look | null)[]>;
   private readonly sprites: (Sprite | undefined)[];
   private readonly strips = new Map<string, Sprite[]>();
@@ -30,6 +31,7 @@ export class ObjectArt {
     readonly projection: Projection,
   ) {
     this.looks = new Map(catalogue?.kinds.map(({ kind, looks }) => [kind, looks]));
+    this.hasAnimations = [...this.looks.values()].flat().some((look) => look?.animation);
     this.sprites = images.map((image) => image && new Sprite(image));
   }
 
@@ -108,7 +110,15 @@ export class ObjectArt {
       }
     };
     const { col, row, cols, rows } = footprint;
-    return { col, row, cols, rows, box: unionOf(pictures.map(({ box }) => box)), draw };
+    return {
+      col,
+      row,
+      cols,
+      rows,
+      box: unionOf(pictures.map(({ box }) => box)),
+      isAnimated: strip !== undefined,
+      draw,
+    };
   }
 
   private framesOf({ image, frames }: NonNullable<Look['animation']>, { bitmap }: Sprite): Sprite[] {

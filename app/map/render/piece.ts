@@ -5,6 +5,7 @@ import type { AnyContext } from './sprite';
 /** Something that stands on the map and takes its place in the depth order. */
 export interface Piece extends Footprint {
   box: WorldBox;
+  isAnimated?: boolean;
   /** In the plane's units, of which each is `scale` pixels. */
   draw(context: AnyContext, scale: number, t: number): void;
 }

@@ -43,7 +43,8 @@ interface Raster {
   paintedAt: number;
 }
 
-const FRAME_BUDGET_MS = 2;
+/** For each layer that has squares to paint. */
+const FRAME_BUDGET_MS = 1.5;
 const SLICE_MS = 6;
 /** A stand-in from further up than this is a blur. */
 const MAX_FAIR_LEVELS = 2;

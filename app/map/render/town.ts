@@ -13,8 +13,8 @@ import type { Terrain } from './terrain';
 /** Below this width of a tile, the objects of a crowded map are dots. */
 const DOT_TILE_PX = 8;
 const CROWD = 2000;
-const PIECES_A_STEP = 40;
-const DOTS_A_STEP = 400;
+const PIECES_A_STEP = 16;
+const DOTS_A_STEP = 200;
 
 /** Of things that begin at one depth, a fence goes first, and a field before what stands on it. */
 export function byFloorFirst(one: Piece, other: Piece): number {

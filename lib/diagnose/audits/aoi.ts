@@ -86,7 +86,8 @@ function describeArea(shape: AoiShape): string {
 
 function noteOf(lapses: Lapse[], fit: ShapeFit | undefined, { window }: AuditInput): Note {
   const within = (t: number): number => Math.max(window.start, Math.min(t, window.end - 1));
-  const worst = best(lapses, lengthOf);
+  // A shape shows at the edge, so a lapse there illustrates it best.
+  const worst = best(lapses, (lapse) => (lengthOf(lapse) + STEP_MS) * (fit ? Math.min(1, lapse.run[0].furthest) : 1));
   const { eye, isSynced, edge, ...seen } = worst.run[worst.run.length >> 1];
   const { cols, rows } = edge ?? seen;
   const reach = aoiReach(cols, rows, eye.shape, eye.projection);
