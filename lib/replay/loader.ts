@@ -43,10 +43,12 @@ export class Loader<Key extends string | number, Value extends object> {
       this.loads.delete(key);
     }
     for (const key of this.failures.keys()) if (!keys.includes(key)) this.failures.delete(key);
-    for (const key of keys) {
+    // While the most urgent is missing it has the collector to itself.
+    const isUrgent = !this.values.has(keys[0]) && !this.failures.has(keys[0]);
+    for (const key of isUrgent ? keys.slice(0, 1) : keys) {
       const isFresh = this.values.get(key)?.isStale === false;
       const isDue = !isFresh && !this.loads.has(key) && !this.failures.has(key);
-      if (isDue && this.loads.size < MAX_LOADS_AT_ONCE) void this.load(key);
+      if (isDue && (isUrgent || this.loads.size < MAX_LOADS_AT_ONCE)) void this.load(key);
     }
   }
 

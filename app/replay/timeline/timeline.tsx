@@ -64,7 +64,8 @@ function Lanes(props: ReplayProps & { outline: Outline; range: TimeRange; landma
   const { session } = replay.player;
   const [sizeRef, { width }] = useSize();
   const surface = useRef<HTMLDivElement>(null);
-  const { tiles, isLoading, error, retry } = useTiles(session, range, outline.end);
+  const isHeld = usePlayerState(replay).status === 'buffering';
+  const { tiles, isLoading, error, retry } = useTiles(session, range, { end: outline.end, isHeld });
   const known = useRef(session === undefined ? [FINDINGS_LANE] : [FINDINGS_LANE, CORRECTIONS_LANE]);
   known.current = lanesWith(known.current, tiles);
   useEffect(() => {

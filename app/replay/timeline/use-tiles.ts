@@ -14,11 +14,14 @@ function tileOfKey(key: string): { level: number; index: number } {
   return { level, index };
 }
 
-/** The tiles for a range. Until those of another zoom come, the ones last shown stand in. `end` is the session's. */
+/**
+ * The tiles for a range. Until those of another zoom come, the ones last shown stand in. `end` is the session's.
+ * While `isHeld` none is loaded, so that the map's data comes first.
+ */
 export function useTiles(
   session: string | undefined,
   range: TimeRange,
-  end: number,
+  { end, isHeld }: { end: number; isHeld: boolean },
 ): { tiles: LaneTile[]; isLoading: boolean; error: Error | undefined; retry(): void } {
   const [, rerender] = useReducer((count: number) => count + 1, 0);
   const [loader] = useState(
@@ -31,7 +34,7 @@ export function useTiles(
   );
   const covering = session === undefined ? [] : tilesCovering(range);
   const keys = covering.map(({ level, index }) => `${level}/${index}`);
-  const wanted = keys.join(' ');
+  const wanted = isHeld ? '' : keys.join(' ');
   useEffect(() => loader.want(wanted === '' ? [] : wanted.split(' ')), [loader, wanted]);
   useEffect(() => () => loader.want([]), [loader]);
 
