@@ -71,10 +71,10 @@ export function Header({ replay, onOpen, onSwitch }: HeaderProps): ReactNode {
       {session && session.role !== 'player' && <Badge>{session.role === 'npc' ? 'NPC' : 'Unit'}</Badge>}
       {session?.player && (
         <Link href={links.player(session.player)} prefetch={false}>
-          {session.player}
+          {session.name === null ? 'Player page' : session.player}
         </Link>
       )}
-      <Muted>{setting.filter(Boolean).join(' · ')}</Muted>
+      <Muted>{[...new Set(setting)].filter(Boolean).join(' · ')}</Muted>
     </PageHeader>
   );
 }

@@ -2,7 +2,7 @@ import type { ReplaySource } from '@/lib/replay/source';
 import { api, apiFetch } from '../data';
 
 export async function fetchBytes(path: string, query: object, signal?: AbortSignal): Promise<Uint8Array> {
-  return new Uint8Array(await (await apiFetch(path, { query, signal })).arrayBuffer());
+  return new Uint8Array(await (await apiFetch(path, { query, signal, priority: 'high' })).arrayBuffer());
 }
 
 export const httpSource: ReplaySource = {

@@ -9,6 +9,7 @@ import { Store } from '@/lib/replay/store';
 import { clampRange, rangeRound, rangeShowing, spanOf, zoomRange } from '@/lib/replay/time-range';
 import type { View, ViewOptions } from '@/lib/replay/view';
 import type { Path } from '@/lib/track/path';
+import type { Whereabouts } from '@/lib/track/track';
 import { MapView } from '../map/map-view';
 import { sentenceOf } from '../ui';
 import { httpSource } from './http-source';
@@ -45,6 +46,11 @@ export class Replay {
   readonly range = new Store<TimeRange | undefined>(undefined);
   /** The scene for text: at once while paused, and a few times a second while playing. */
   readonly readableScene: Store<Scene>;
+  /**
+   * The followed session's map. It outlasts the wait for a window, and is unknown until the first has come, so that
+   * the map's many images do not hold that one up.
+   */
+  readonly whereabouts = new Store<Whereabouts | undefined>(undefined);
   /** A passing word on what a command did or could not do. */
   readonly message = new Store('');
   /** The client's attached log, placed in time. */
@@ -182,6 +188,9 @@ export class Replay {
     if (!outline) return;
     map.setTime(player.t);
     map.invalidate();
+    const here = player.scene.focus?.whereaboutsAt(player.t);
+    const known = this.whereabouts.get();
+    if (here && (here.map !== known?.map || here.instance !== known.instance)) this.whereabouts.set(here);
     if (this.mustFitFigures && player.scene.others.length > 0) this.fitFigures();
     const range = this.range.get();
     // Only a playhead that moves turns the page, so that the lanes can be panned away from it.

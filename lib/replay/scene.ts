@@ -27,6 +27,8 @@ export class Scene {
   readonly centre: GridPoint | undefined;
   readonly others: Figure[] = [];
   readonly omitted: number;
+  /** Until then, `others` is empty without anyone knowing that nobody is near. */
+  readonly hasOthersLoaded: boolean;
 
   constructor(
     readonly t: number,
@@ -39,6 +41,7 @@ export class Scene {
     this.omitted = near?.omitted ?? 0;
     const here = 'map' in follows ? follows : this.focus?.whereaboutsAt(t);
     this.map = here?.map ?? null;
+    this.hasOthersLoaded = near !== undefined && here !== undefined;
     if (!here) return;
 
     const player = this.focus?.actor.join?.player;

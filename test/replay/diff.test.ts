@@ -110,6 +110,7 @@ describe('a session', () => {
     }));
     const { logs, diff } = logsOf(bare);
     expect([logs.alignedBy, diff.frames[diff.differingRows[0]]]).toEqual(['time', 61]);
+    expect(logs.tolerance).toBeCloseTo(1.5 * 0.15, 1);
   });
 
   it('is cut where its frame counter starts again', () => {

@@ -88,8 +88,13 @@ function Diff({
   const { player, readableScene } = replay;
   const { shift, ignore = [] } = useStore(replay.options);
   const [filter, setFilter] = useState<(typeof FILTERS)[number]['value']>('compared');
-  const verdict = useMemo(() => judgeDiff(diff, replay.map.scenery.geometryAt(replay.player.t)), [diff, replay]);
-  const suggestion = useMemo(() => suggestShift(diff), [diff]);
+  // Rows that are aligned by time differ by latency alone, so they name neither a cause nor a shift.
+  const isByFrame = logs.alignedBy === 'frame';
+  const [verdict, suggestion] = useMemo(
+    () =>
+      isByFrame ? ([judgeDiff(diff, replay.map.scenery.geometryAt(replay.player.t)), suggestShift(diff)] as const) : [],
+    [diff, replay, isByFrame],
+  );
   const { comparedRows, differingRows } = diff;
   const rows = useMemo(
     () =>
@@ -112,7 +117,7 @@ function Diff({
     player.pause();
     if (!Number.isNaN(times[row])) player.seek(times[row]);
   }
-  const unit = logs.alignedBy === 'frame' ? 'frame' : 'claim';
+  const unit = isByFrame ? 'frame' : 'claim';
   const here = times[picked] === player.t ? picked : lastAtOrBefore(times, player.t);
   const next = differingRows[lastAtOrBefore(differingRows, here) + 1];
   const previous = differingRows[lastAtOrBefore(differingRows, here - 1)];
@@ -134,7 +139,7 @@ function Diff({
     <>
       <div className={styles.head}>
         <Row>
-          <Button variant="primary" disabled={!verdict} onClick={() => pick(differingRows[0])}>
+          <Button variant="primary" disabled={differingRows.length === 0} onClick={() => pick(differingRows[0])}>
             First difference
           </Button>
           <IconButton
@@ -183,7 +188,7 @@ function Diff({
           <Row>
             {verdict && <CauseBadge cause={verdict.cause} />}
             <output aria-label="Result of the diff">
-              {verdict
+              {differingRows.length > 0
                 ? `${formatCount(differingRows.length)} of ${plural(comparedRows.length, unit)} differ, first at ${unit} ${diff.frames[differingRows[0]]}.`
                 : `No difference in ${plural(comparedRows.length, unit)}.`}
             </output>

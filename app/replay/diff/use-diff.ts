@@ -23,9 +23,6 @@ export interface SessionDiff {
   attached: ClientLogInfo | undefined;
 }
 
-/** Without frame numbers the server's position is interpolated, which is never exact. */
-const TOLERANCE_BY_TIME = 0.01;
-
 export function clientLogPath(session: string): string {
   return `/sessions/${encodeURIComponent(session)}/client-log`;
 }
@@ -76,7 +73,7 @@ export function useDiff(
   const data = useMemo(() => {
     if (!logs || json === undefined) return undefined;
     const client = logs.alignedBy === 'frame' ? (ownLog ?? logs.client) : logs.client;
-    const options = { shift, ignore, tolerance: tolerance ?? (logs.alignedBy === 'time' ? TOLERANCE_BY_TIME : 0) };
+    const options = { shift, ignore, tolerance: tolerance ?? logs.tolerance };
     const diff = new FrameDiff(client, logs.server, options);
     return { diff, logs, times: timesOfRows(diff, logs.client), attached: info ?? undefined };
   }, [logs, json, ownLog, info, shift, tolerance, ignore]);

@@ -4,7 +4,16 @@ import { formatPoint, formatTiles, pointOf } from '@/lib/replay/describe';
 import { isPlace } from '@/lib/track/path';
 import type { MapFrame, MapLayer } from '../../map/layer';
 import type { Replay } from '../replay';
-import { drawArrow, drawLabel, drawMark, sceneLayer, screenOf, strokeCased } from './paint';
+import {
+  drawArrow,
+  drawLabel,
+  drawMark,
+  LABEL_HEIGHT_PX,
+  labelWidth,
+  sceneLayer,
+  screenOf,
+  strokeCased,
+} from './paint';
 
 /** A correction is picked out, with its tile and a label, for this long. */
 const FRESH_MS = 2500;
@@ -35,7 +44,12 @@ function drawTile(frame: MapFrame, { from, to }: CorrectionEvent): void {
   const tiles = from && Math.hypot(Number(from[0]) - target.col, Number(from[1]) - target.row);
   const text = `Pulled back ${tiles === undefined ? '' : `${formatTiles(tiles)} `}to ${formatPoint(tile)}`;
   const { x, y } = screenOf(frame, tile);
-  drawLabel(frame, text, { x, y: y + Math.max(14, viewport.y(tile.col + 0.5, tile.row + 0.5) - y) + 16 }, color);
+  const label = { x, y: y + Math.max(14, viewport.y(tile.col + 0.5, tile.row + 0.5) - y) + 16 };
+  // An arrow that comes from below would cross the label, so that moves to the other side.
+  const source = from && screenOf(frame, pointOf(from));
+  if (source && source.y > label.y - LABEL_HEIGHT_PX)
+    label.x += ((source.x < x ? 1 : -1) * labelWidth(frame, text)) / 2;
+  drawLabel(frame, text, label, color);
 }
 
 /** An arrow from where the client said it was to where the server put it. */

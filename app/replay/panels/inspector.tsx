@@ -65,7 +65,9 @@ export function Inspector({ replay, outline, linked, onSwitch }: InspectorProps)
         </section>
       )}
       {focus && <Values focus={focus} t={t} correction={scene.corrections(CORRECTION_SHOWN_MS).at(-1)} />}
-      <Neighbours replay={replay} scene={scene} onPick={(session) => onSwitch({ session })} />
+      {scene.hasOthersLoaded && (
+        <Neighbours replay={replay} scene={scene} onPick={(session) => onSwitch({ session })} />
+      )}
     </>
   );
 }

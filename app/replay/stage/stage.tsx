@@ -45,16 +45,11 @@ function useMinimapBox({ map }: Replay): GridBox {
 
 /** The map, with everything that is laid over it. */
 export function Stage({ replay, extraLayers, onPick }: StageProps): ReactNode {
-  const { map, player, readableScene } = replay;
+  const { map, player } = replay;
   const { outline } = usePlayerState(replay);
   const { layers: shown } = useStore(replay.options);
   const scope = outline?.place ?? outline?.session;
-  const whereabouts = (): string => {
-    const { focus, t } = readableScene.get();
-    const { map: name = scope?.map, instance = scope?.instance } = focus?.whereaboutsAt(t) ?? {};
-    return JSON.stringify([name, instance]);
-  };
-  const [name, instance] = JSON.parse(useSyncExternalStore(readableScene.subscribe, whereabouts));
+  const { map: name, instance } = useStore(replay.whereabouts) ?? outline?.place ?? {};
   const end = outline?.live ? Math.ceil(outline.end / LIVE_SCENE_STEP_MS) * LIVE_SCENE_STEP_MS : outline?.end;
   const { scenery, error } = useScenery({
     map: name,

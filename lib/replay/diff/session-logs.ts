@@ -16,6 +16,8 @@ export interface SessionLogs {
   /** The stretch that the logs cover: a counter that starts again begins another. */
   start: number;
   end: number;
+  /** What to allow unless told otherwise. By time, a sound claim is about one of its own steps ahead of the server. */
+  tolerance: number;
 }
 
 /** A counter that falls by more than this was reset; a client that replays after a correction falls by less. */
@@ -67,9 +69,14 @@ export function logsOfSession(track: Track, rows: Rows, t: number): SessionLogs 
       const point = track.disagreementOf(index)?.server;
       return point ? { ...point, frame: index + 1, t: claim.t, data } : [];
     });
+    const steps = claims
+      .map((_, index) => track.client.stepLength(index))
+      .filter((tiles) => tiles > 0 && tiles < Infinity);
+    const usualStep = steps.sort((one, other) => one - other)[steps.length >> 1] ?? 0;
+    const tolerance = claims.some((_, index) => hasExpected(index)) ? 0 : Number((1.5 * usualStep).toPrecision(2));
     const client = claims.map((claim, index) => ({ ...claim, frame: index + 1 }));
     const logs = { client: frameLogOf(client, 'the claims'), server: frameLogOf(server, 'the positions') };
-    return { ...logs, alignedBy: 'time', start: -Infinity, end: Infinity };
+    return { ...logs, alignedBy: 'time', start: -Infinity, end: Infinity, tolerance };
   }
 
   const stretches = [positions, claims].map((records) => stretchWithoutReset(records.filter(isNumbered), t));
@@ -89,7 +96,7 @@ export function logsOfSession(track: Track, rows: Rows, t: number): SessionLogs 
     client: frameLogOf(claims.filter(isKept), 'the claims'),
     server: frameLogOf(inOrder, 'the positions'),
   };
-  return { ...logs, alignedBy: 'frame', start, end };
+  return { ...logs, alignedBy: 'frame', start, end, tolerance: 0 };
 }
 
 /**
