@@ -28,7 +28,7 @@ function drawCorrection(frame: MapFrame, { from, to }: CorrectionEvent, isLatest
   drawMark(frame, 'correction', at, isLatest ? 9.5 : 4.5);
 }
 
-function drawTile(frame: MapFrame, { from, to }: CorrectionEvent): void {
+function drawTile(frame: MapFrame, { to }: CorrectionEvent): void {
   const { context, viewport, theme } = frame;
   const target = pointOf(to);
   if (!isPlace(target.col, target.row)) return;
@@ -41,6 +41,13 @@ function drawTile(frame: MapFrame, { from, to }: CorrectionEvent): void {
   context.fill(outline);
   context.globalAlpha = 1;
   strokeCased(frame, outline, { color, width: 1.5 });
+}
+
+function drawCaption(frame: MapFrame, { from, to }: CorrectionEvent): void {
+  const { viewport, theme } = frame;
+  const target = pointOf(to);
+  if (!isPlace(target.col, target.row)) return;
+  const tile = tileFromGrid(target);
   const tiles = from && Math.hypot(Number(from[0]) - target.col, Number(from[1]) - target.row);
   const text = `Pulled back ${tiles === undefined ? '' : `${formatTiles(tiles)} `}to ${formatPoint(tile)}`;
   const { x, y } = screenOf(frame, tile);
@@ -49,7 +56,7 @@ function drawTile(frame: MapFrame, { from, to }: CorrectionEvent): void {
   const source = from && screenOf(frame, pointOf(from));
   if (source && source.y > label.y - LABEL_HEIGHT_PX)
     label.x += ((source.x < x ? 1 : -1) * labelWidth(frame, text)) / 2;
-  drawLabel(frame, text, label, color);
+  drawLabel(frame, text, label, theme.color('--correction'));
 }
 
 /** An arrow from where the client said it was to where the server put it. */
@@ -70,5 +77,13 @@ export function correctionsLayer(replay: Replay): MapLayer {
       frame.context.globalAlpha = correction === latest ? 1 : 0.85;
       drawCorrection(frame, correction, correction === latest && isFresh(latest));
     }
+  });
+}
+
+/** The latest correction in words. It is a layer of its own, so that it can lie above the names. */
+export function correctionCaptionLayer(replay: Replay): MapLayer {
+  return sceneLayer(replay, 'corrections', (frame, scene) => {
+    const latest = scene.corrections(FRESH_MS).at(-1);
+    if (latest) drawCaption(frame, latest);
   });
 }

@@ -3,7 +3,7 @@ import { groundLayer } from '../../map/layers/ground';
 import { wallsLayer } from '../../map/layers/walls';
 import type { Replay } from '../replay';
 import { aoiLayer } from './aoi';
-import { correctionsLayer } from './corrections';
+import { correctionCaptionLayer, correctionsLayer } from './corrections';
 import { figuresLayer } from './figures';
 import { marchesLayer } from './marches';
 import { gapLayer, markersLayer } from './markers';
@@ -30,5 +30,6 @@ export function replayLayers(replay: Replay, extra: readonly MapLayer[] = []): M
     correctionsLayer(replay),
     markersLayer(replay),
     namesLayer(replay),
+    correctionCaptionLayer(replay),
   ];
 }

@@ -62,7 +62,7 @@ export function FindingCard({
         />
         {evidence.ruledOut?.map((other) => (
           <p key={other.cause}>
-            <Muted>Not {CAUSE_LABELS[other.cause].toLowerCase()}:</Muted> {other.reason}
+            <Muted>{CAUSE_LABELS[other.cause]}? No.</Muted> {other.reason}
           </p>
         ))}
         {evidence.missingFields?.length ? <p>Sending {evidence.missingFields.join(', ')} would decide it.</p> : null}
