@@ -88,6 +88,11 @@ function buildLua() {
   cpSync('lib/agent-lua/isotrace.lua', 'dist/luanti/isotrace/isotrace.lua');
 }
 
+function buildExamples() {
+  cpSync('docs/examples', 'dist/examples', { recursive: true });
+  cpSync('test/fixtures/golden', 'dist/golden', { recursive: true });
+}
+
 function buildDashboard() {
   run(process.execPath, ['node_modules/next/dist/bin/next', 'build'], { NEXT_TELEMETRY_DISABLED: '1' });
   rmSync('dist/dashboard', { recursive: true, force: true });
@@ -99,6 +104,7 @@ const PARTS = {
   server: { build: buildServer, sources: ['server', 'db', 'lib'] },
   agent: { build: buildAgent, sources: ['lib/agent', 'lib/wire', 'lib/model'] },
   lua: { build: buildLua, sources: ['lib/agent-lua'] },
+  examples: { build: buildExamples, sources: ['docs/examples', 'test/fixtures/golden'] },
   dashboard: { build: buildDashboard, sources: ['app', 'lib', 'next.config.js'] },
 };
 

@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { connectSnippets } from '@/lib/connect/snippets';
 import { ofType, startRig } from '../agent/rig';
+import { CLI_PATH } from '../support/cli';
 import { temporaryFolder } from '../support/temporary-folder';
 
 const SHOWN_URL = 'http://127.0.0.1:7070';
@@ -56,5 +57,18 @@ test.each([
   const { link, stored } = await startRig();
   await runSnippet(language, connectSnippets(link.url, true)[id].code, link.url);
   expect(link.requests[0].authorization).toBe('Bearer secret');
+  await expectThePullBack(stored);
+});
+
+test("the log file's command delivers what the Lua agent wrote to a file", async () => {
+  const { collector, stored } = await startRig();
+  const { lua, log } = connectSnippets(collector.url);
+  const game = lua.code.replace(/socket_transport\(.*\)/, 'file_transport("movement.ndjson")');
+  const script = `isotrace() { "${process.execPath}" "${CLI_PATH}" "$@"; }
+lua5.4 - <<'EOF'
+${game}
+EOF
+${log.code} --once`;
+  await runSnippet('sh', script, collector.url);
   await expectThePullBack(stored);
 });
