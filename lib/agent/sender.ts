@@ -18,7 +18,7 @@ export class Sender {
   private pause: AbortController | undefined;
 
   constructor(
-    private readonly outbox: Outbox,
+    private readonly outbox: Pick<Outbox, 'isEmpty' | 'oldest' | 'fail' | 'settle'>,
     private readonly transport: Transport,
     private readonly settings: AgentSettings,
   ) {}
