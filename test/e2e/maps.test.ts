@@ -59,7 +59,7 @@ describe('the canvas', () => {
       [8, 2],
       [10, 4],
       [1, 9],
-      [6, 7],
+      [5, 7],
     ];
     await draw({ map: 'depth', actors: actors.map(([col, row]) => ({ col, row })) });
     expect(await colors(actors.map((place) => [...place, 20]))).toEqual([ACTOR, TREE, ACTOR, ACTOR, HOUSE]);
