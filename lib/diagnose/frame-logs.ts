@@ -164,7 +164,7 @@ export function diagnoseFrameLogs(
   const isThroughout = differing.length === frames.length;
   if (
     shift &&
-    (isOffset || !mismatch || mismatch.cause === 'rounding') &&
+    (isOffset || !mismatch || (mismatch.cause === 'rounding' && Math.abs(shift) === 1)) &&
     !(isOffset && isThroughout && isAtVertex(mismatch) && Math.abs(shift) > 1)
   ) {
     return frameOffset(Math.abs(shift), shift > 0, from);

@@ -134,8 +134,14 @@ export class Pipeline {
       dirty.minutes.delete(minute);
       taken.push(minute);
       const aheadTo = due.findLast((later) => later < minute + READ_AHEAD_MINUTES) ?? minute;
-      if (isSession) await this.measureSession(owner, minute, aheadTo, measured);
-      else await this.measureServer(owner, minute, aheadTo, measured);
+      try {
+        if (isSession) await this.measureSession(owner, minute, aheadTo, measured);
+        else await this.measureServer(owner, minute, aheadTo, measured);
+      } catch (error) {
+        // A store that refuses may recover. A fault in a measurement would come back for ever, and hold up all others.
+        if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
+        core.log.error({ err: error, stream, minute }, 'skipped a minute that could not be diagnosed');
+      }
     }
     dirty.since = core.now();
     if (dirty.minutes.size === 0 && dirty.storedFrom === Infinity) backlog.streams.delete(stream);

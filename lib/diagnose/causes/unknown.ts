@@ -2,8 +2,10 @@
 import { type Judgement, mark, type OffenceJudge, type SessionFile } from '../judge/judgement';
 import type { Dispute } from '../symptoms';
 import { capitalised, counted, duration, effectName, tiles } from '../words';
+import { limitTooLow } from './limit-too-low';
 import { hasTicksAt } from './server-stall';
 
+const MIN_COUNTED_CORRECTIONS = 4;
 const MAX_NAMED_FIELDS = 3;
 
 export function undecided(dispute: Dispute, file: SessionFile): Judgement {
@@ -33,6 +35,16 @@ export function undecided(dispute: Dispute, file: SessionFile): Judgement {
     ],
     missingFields,
     isWeak: true,
+    ifShared:
+      (shape?.aheadShare ?? 0) > 0.5 && dispute.limit
+        ? [
+            {
+              traits: ['limit'],
+              isCounted: run.count >= MIN_COUNTED_CORRECTIONS && !shape?.isStuck,
+              revise: (who) => limitTooLow(`Ran ahead of the server${by}.`, who),
+            },
+          ]
+        : [],
   };
 }
 

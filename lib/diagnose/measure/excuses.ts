@@ -148,7 +148,9 @@ export class Excuses {
         ? scene.reachTiles(scene.rules.lenientAt(effect.t, end), Math.max(0, end - effect.t))
         : 0;
       const lands = (at: GridPoint | undefined): boolean =>
-        !!at && distance(to, at) <= reachTiles + walkedTiles + LANDING_TILES && distance(to, at) < distance(from, at);
+        !!at &&
+        distance(to, at) <= reachTiles + walkedTiles + LANDING_TILES &&
+        (distance(to, at) < distance(from, at) || (isInFlight && distance(from, to) > reachTiles + LANDING_TILES));
       if (effect.kind === 'map' && isInFlight) return true;
       if (effect.kind === 'map' || effect.kind === 'teleport') {
         // A claim from before the teleport may arrive after one from beyond it.

@@ -103,7 +103,7 @@ export function quantumOf(pairs: PositionPair[]): number | undefined {
   return sizes.size >= 4 ? QUANTA_TILES.findLast(fits) : undefined;
 }
 
-/** A lead must come from somewhere: a step that is too long as the corrections begin, and that none of them explains. */
+/** A lead must come from somewhere: a step that is too long, and that no correction explains. */
 function hasLongStep(scene: Scene, start: number, end: number): boolean {
   const { pulse, rules, track } = scene;
   const { samples } = pulse;
@@ -122,7 +122,11 @@ function hasLongStep(scene: Scene, start: number, end: number): boolean {
     return median(strides(samples.indexAt(start) + 1, last + 1)) > 1.3 * usual;
   }
   const excuses = new Excuses(scene);
-  for (let index = first; index <= samples.indexAt(start); index++) {
+  // After a stall, corrections and replays may feed each other for long, so only how the run began counts then.
+  const isCalm = !scene.silences.some(
+    (silence) => silence.isStall && silence.start < end && silence.end > start - scene.thresholds.longestStallMs,
+  );
+  for (let index = first; index <= (isCalm ? last : samples.indexAt(start)); index++) {
     const [from, to] = [samples.t(index - 1), samples.t(index)];
     const timeMs = pulse.clocks.length > 0 ? pulse.turnMs(index) : Math.max(to - from, pulse.usualMs);
     const limit = rules.lenientAt(from, to);

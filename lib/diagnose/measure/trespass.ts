@@ -185,8 +185,8 @@ function measureRoot(scene: Scene, excuses: Excuses, { source, start, end }: Spe
       continue;
     const answered = track.corrections.findLast(({ t }) => t >= start && t <= step.end);
     const isBack = answered && distance(step.to, answered.to) < distance(step.from, answered.to);
-    if (isBack && distance(step.to, answered.to) <= 0.6 * distance(step.from, answered.to))
-      obeyedAt = Math.min(obeyedAt, step.end);
+    const isSnap = isBack && distance(step.from, answered.to) - distance(step.to, answered.to) > 1.5 * step.reachTiles;
+    if (isSnap && distance(step.to, answered.to) <= 1.5 * step.reachTiles) obeyedAt = Math.min(obeyedAt, step.end);
     if (!isBack && !excuses.obeysCorrection(step)) moves.push(step);
   }
 
@@ -215,6 +215,7 @@ function measureRoot(scene: Scene, excuses: Excuses, { source, start, end }: Spe
       walked >= thresholds.rootTiles + (scene.isStepping ? 1 : 0) && (late.length > 1 || pulse.usualMs >= 500);
     if (!hasWalked && !(isPulledOn && !excuses.isCarried(since, end))) continue;
     const until = Math.max(late.at(-1)?.end ?? since, isPulledOn ? pulls[pulls.length - 1].t : since);
+    if (proof === 'correction' && until - since < ROOT_SUSPICION_MS) continue;
     const isToTheEnd = until >= end - Math.max(500, 1.5 * pulse.usualMs);
     if (
       proof === 'none' &&

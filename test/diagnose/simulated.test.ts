@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { namedCause } from '../bench/diagnosis/scoring';
+import { FAULT_KINDS, GAMES, SETTINGS } from '../bench/diagnosis/trials';
+import { playArena } from './support/arena';
+import { findingsOf, findingsOfBatches } from './support/diagnose';
+
+test.each(FAULT_KINDS)('names %s in the demo game', async (kind) => {
+  // The second seed's clients follow the server's frames, where a drifting clock does no harm.
+  const { batches, sessions } = await GAMES.demo(kind, 'resimulate', kind === 'clock-drift' ? 1 : 2, SETTINGS.tuning);
+  expect(
+    namedCause(
+      await findingsOfBatches(batches),
+      sessions.find(({ isCorrected }) => isCorrected),
+    ),
+  ).toBe(kind);
+});
+
+test.each(['validate', 'resimulate', 'trust'])(
+  'accuses nobody on a bad link to a server that does %s',
+  async (authority) => {
+    const link = { rttMs: 800, jitterMs: 150, stallsPerMinute: 3, lossShare: 0.05 };
+    const findings = await findingsOf(
+      playArena({
+        authority,
+        ...link,
+        effectsPerMinute: 4,
+        tickRate: 10,
+        players: 3,
+        durationMs: 400_000,
+        omit: ['ack', 'clientFrame'],
+      }),
+    );
+    expect(findings.filter(({ verdict }) => verdict === 'cheat')).toEqual([]);
+    expect(findings.some(({ cause }) => cause === 'network-stall')).toBe(authority !== 'trust');
+  },
+);
+
+test('finds nothing in a healthy game at ordinary latency', async () => {
+  expect(await findingsOf(playArena({ players: 4, rttMs: 150, jitterMs: 20, durationMs: 180_000 }))).toEqual([]);
+});
