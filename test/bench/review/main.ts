@@ -96,6 +96,7 @@ async function baselineMs(data) {
 /** From the click on Review in the navigation to the frame that shows the queue's rows. */
 async function clickToRowsMs(page, url) {
   await page.goto(`${url}/access`, { waitUntil: 'networkidle' });
+  await page.getByRole('link', { name: 'Review' }).waitFor();
   return page.evaluate(`new Promise((resolve) => {
     const startedAt = performance.now();
     const look = () => document.querySelectorAll('table[aria-label=Cases] tbody tr').length === 50
