@@ -35,6 +35,8 @@ export interface SessionStore {
   get(ids: string[]): Promise<StoredSession[]>;
   /** Newest first. `map` also matches a map that the session moved to. */
   list(query: SessionQuery, live: LiveSessions): Promise<Page<StoredSession>>;
+  /** A server's sessions that overlap the range, and those of motion `steps` that began before and have not left. */
+  onServer(server: string, range: TimeRange): Promise<StoredSession[]>;
   /** Sessions of motion `steps` that had begun by the range's end and had not left before its start. */
   standingStill(range: TimeRange, place: { server?: string; map?: string }): Promise<string[]>;
 }

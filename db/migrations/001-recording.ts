@@ -62,6 +62,7 @@ CREATE INDEX sessions_by_start ON sessions (start_t, id, search_text);
 CREATE INDEX sessions_by_player ON sessions (player, start_t);
 CREATE INDEX sessions_by_server ON sessions (server, start_t);
 CREATE INDEX open_sessions ON sessions (server) WHERE has_left = 0;
+CREATE INDEX ended_sessions ON sessions (server, end_t, start_t) WHERE has_left = 1;
 CREATE INDEX stepping_sessions ON sessions (has_left, end_t) WHERE motion = 'steps';
 
 CREATE TABLE session_maps (

@@ -103,6 +103,19 @@ export function sqliteSessions(connection: Connection): SessionStore {
       return pageOfRows(rows, limit, (row) => [row.start_t, row.id], sessionOfRow);
     },
 
+    async onServer(server, { start, end }) {
+      const rows = connection.all<SessionRow>(
+        `${SELECT_SESSIONS} WHERE sessions.rowid IN (
+           SELECT rowid FROM sessions INDEXED BY open_sessions
+           WHERE has_left = 0 AND server = :server AND start_t <= :end AND (end_t >= :start OR motion = 'steps')
+           UNION ALL
+           SELECT rowid FROM sessions INDEXED BY ended_sessions
+           WHERE has_left = 1 AND server = :server AND start_t <= :end AND end_t >= :start)`,
+        { server, start, end },
+      );
+      return rows.map(sessionOfRow);
+    },
+
     async standingStill({ start, end }, { server, map }) {
       const where = new Conditions().add('start_t <= ?', end).add('server = ?', server).add(ON_MAP, map);
       const select = `SELECT id FROM sessions INDEXED BY stepping_sessions WHERE motion = 'steps' AND ${where.sql}`;

@@ -41,13 +41,15 @@ export interface AuditInput {
   gaps: TimeRange[];
   mapAt(t: number): Stay;
   groundAt(t: number): Ground;
-  /** The other sessions of this server that may have been in the box during `context`. */
-  neighbours(box?: GridBox): Promise<JoinEvent[]>;
+  /** How many sessions this server had during `context`. */
+  crowdSize(): Promise<number>;
+  /** The other sessions of this server whose path during `context` has a bounding box that meets this one. */
+  neighbours(box: GridBox): Promise<JoinEvent[]>;
   /** Another session's rows over `context`, with its standing rows. Cached. */
   rowsOf(session: string): Promise<Rows>;
   /** Its outline over `context`, which is small enough to be cached for a whole crowd. */
   sketchOf(session: string): Promise<Sketch>;
-  /** Makes other sessions' late events bring the audit back. The three above call it. */
+  /** Makes other sessions' late events bring the audit back. The four above call it. */
   dependOnNeighbours(): void;
 }
 

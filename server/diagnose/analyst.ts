@@ -1,7 +1,6 @@
 /** Stage one on the store: reads a stream's window with all that surrounds it, and measures it. */
 import { LRUCache } from 'lru-cache';
 import { AUDITS } from '@/lib/diagnose/audits';
-import { type Sketch, sketchOf } from '@/lib/diagnose/audits/sketch';
 import { type DiagnosisConfig, thresholdsFor } from '@/lib/diagnose/config';
 import { measureServer } from '@/lib/diagnose/measure/server-window';
 import { measureSession, type Surroundings } from '@/lib/diagnose/measure/session-window';
@@ -15,27 +14,21 @@ import { indexAtOrAfter } from '@/lib/track/order';
 import { RowKind, type Rows } from '@/lib/wire/rows';
 import type { Core } from '../engine/core';
 import type { MapServices } from '../maps/services';
+import { Neighbours } from './neighbours';
 import type { AnalysedWindow } from './signals';
 import { WindowReader } from './window-reader';
 
-const MAX_CACHED_ROWS = 400_000;
-const MAX_CACHED_SKETCHES = 20_000;
 const GAP_PAGE = 5000;
 /** A sample that still stands may be this much older than the context. */
 const GAP_LOOK_BACK_MS = 3_600_000;
 const FRESH_SAMPLE_MS = 1000;
 
 export class Analyst {
-  /** Neighbours' rows, of one minute each, until that stream has new events there. */
-  private readonly neighbourRows = new LRUCache<string, { minute: number; rows: Rows }>({
-    maxSize: MAX_CACHED_ROWS,
-    sizeCalculation: ({ rows }) => rows.length + 100,
-  });
-  private readonly sketches = new LRUCache<string, { minute: number; sketch: Sketch }>({ max: MAX_CACHED_SKETCHES });
   private readonly gapsByServer = new LRUCache<string, TimeRange[]>({ max: 1000 });
   /** A read that a batch overtook must not be cached. */
   private batches = 0;
   private readonly reader: WindowReader;
+  private readonly neighbours: Neighbours;
 
   constructor(
     private readonly core: Core,
@@ -43,21 +36,15 @@ export class Analyst {
     private readonly configOf: () => DiagnosisConfig,
   ) {
     this.reader = new WindowReader(core);
+    this.neighbours = new Neighbours(core);
     core.signals.batch.on(({ streams }) => {
       this.batches++;
-      for (const { stream, events, start } of streams) {
-        if (start <= contextOf(this.neighbourRows.peek(stream)?.minute ?? -Infinity).end)
-          this.neighbourRows.delete(stream);
-        if (start <= contextOf(this.sketches.peek(stream)?.minute ?? -Infinity).end) this.sketches.delete(stream);
+      for (const { events } of streams) {
         for (const event of events) {
           if (event.type !== 'gap' || event.session !== undefined) continue;
           this.gapsByServer.get(event.server)?.push({ start: event.t, end: event.end });
         }
       }
-    });
-    core.signals.sessionsRemoved.on(() => {
-      this.neighbourRows.clear();
-      this.sketches.clear();
     });
   }
 
@@ -68,7 +55,7 @@ export class Analyst {
     minute: number,
     aheadTo: number,
   ): Promise<{ window: SessionWindow; analysed: AnalysedWindow } | undefined> {
-    const { recording, servers } = this.core;
+    const { servers } = this.core;
     const { rows, damaged } = await this.reader.read(sessionStream(session), minute, aheadTo);
     const { from, to } = rowsOfMinute(rows, minute);
     if (from === to) return undefined;
@@ -81,13 +68,10 @@ export class Analyst {
       tickRate: join ? servers.startAt(join.server, rows.time(to - 1))?.tickRate : undefined,
       thresholdsOn: (map) => thresholdsFor(this.configOf(), map),
       groundOf: ({ map, instance }) => this.maps.ground({ map, instance, server: join?.server }),
-      rowsOf: (other) => this.rowsOf(other, minute),
-      sketchOf: (other) => this.sketchOf(other, minute),
-      neighbours: async (box) => {
-        const ids = await recording.sessionsNear({ ...contextOf(minute), box, server: join?.server });
-        const stored = await this.core.store.sessions.get(ids.filter((id) => id !== session).sort());
-        return stored.flatMap((other) => (other.join && other.join.server === join?.server ? other.join : []));
-      },
+      rowsOf: (other) => this.neighbours.rowsOf(other, minute),
+      sketchOf: (other) => this.neighbours.sketchOf(other, minute),
+      crowdSize: async () => (join ? (await this.neighbours.rosterOf(join.server, minute)).size : 1),
+      neighbours: async (box) => (join ? this.neighbours.within(box, join, minute) : []),
       audits: AUDITS,
     };
     const window = await measureSession({ session, join, minute, rows }, surroundings);
@@ -133,25 +117,5 @@ export class Analyst {
     }
     const { start, end } = contextOf(minute);
     return gaps.filter((gap) => gap.start <= end && gap.end >= start - GAP_LOOK_BACK_MS);
-  }
-
-  private async sketchOf(session: string, minute: number): Promise<Sketch> {
-    const stream = sessionStream(session);
-    const cached = this.sketches.get(stream);
-    if (cached?.minute === minute) return cached.sketch;
-    const { batches } = this;
-    const sketch = sketchOf(await this.rowsOf(session, minute), contextOf(minute));
-    if (batches === this.batches) this.sketches.set(stream, { minute, sketch });
-    return sketch;
-  }
-
-  private async rowsOf(session: string, minute: number): Promise<Rows> {
-    const stream = sessionStream(session);
-    const cached = this.neighbourRows.get(stream);
-    if (cached?.minute === minute) return cached.rows;
-    const { batches } = this;
-    const { rows } = await this.core.recording.withState(stream, contextOf(minute));
-    if (batches === this.batches) this.neighbourRows.set(stream, { minute, rows });
-    return rows;
   }
 }

@@ -1,6 +1,7 @@
 import type { SessionUpdate, StoredSession } from '@/db/sessions';
 import type { Store } from '@/db/store';
 import { UserError } from '@/lib/model/errors';
+import type { JoinEvent } from '@/lib/model/events';
 import type { Page, TimeRange } from '@/lib/model/page';
 import type { Session, SessionQuery } from '@/lib/model/session';
 import { kindOfStream, ownerOfStream, sessionStream } from '@/lib/model/stream';
@@ -52,6 +53,16 @@ export class Sessions {
     throw new UserError('not-found', `there is no session "${id}". It was never recorded, or has expired.`);
   }
 
+  /** The joins of the sessions that were on a server at some time in the range. */
+  async joinsOn(server: string, range: TimeRange): Promise<JoinEvent[]> {
+    const stored = await this.store.sessions.onServer(server, { ...range, start: range.start - MAX_STORED_END_LAG_MS });
+    return stored.flatMap(({ id, end, hasLeft, join }) => {
+      const isThere =
+        Math.max(end, this.recent.get(id)?.end ?? end) >= range.start || (join?.motion === 'steps' && !hasLeft);
+      return join && isThere ? join : [];
+    });
+  }
+
   /** Sessions that have had events lately, or have left since the last save. */
   get openCount(): number {
     return this.recent.size;
@@ -98,9 +109,11 @@ export class Sessions {
       const session = this.recent.get(id);
       if (session) session.storedEnd = Math.max(session.storedEnd, end);
     }
-    for (const { id, join } of unknown.length > 0 ? await this.store.sessions.get(unknown) : []) {
+    for (const { id, start, join } of unknown.length > 0 ? await this.store.sessions.get(unknown) : []) {
       const session = this.recent.get(id);
-      if (session) session.server ??= join?.server;
+      if (!session) continue;
+      session.server ??= join?.server;
+      session.start = Math.min(session.start, start);
     }
   }
 
@@ -109,6 +122,11 @@ export class Sessions {
     const kind = kindOfStream(stream);
     if (kind === 'server') return ownerOfStream(stream);
     return kind === 'session' ? this.recent.get(ownerOfStream(stream))?.server : undefined;
+  }
+
+  /** The time of the first event of a session that has just had some. */
+  startOf(id: string): number {
+    return this.recent.get(id)?.start ?? -Infinity;
   }
 
   /** Writes the exact ends, and forgets the sessions that have gone quiet. */

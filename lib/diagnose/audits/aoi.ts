@@ -5,6 +5,7 @@
  * a session that reports no `aoi` at all, across a gap, or from a position that is only a guess.
  */
 import { type AoiShape, aoiReach } from '../../geometry/aoi';
+import { hashOfText } from '../../map/name-hash';
 import { best, brief, runsOf } from '../numbers';
 import { amount, duration, percent } from '../words';
 import type { AuditInput, Note } from '../world';
@@ -21,6 +22,9 @@ const MIN_WRONG_SIGHTINGS = 4;
 /** A server that syncs this many may be keeping only the nearest. */
 const CROWD = 12;
 const MAX_MARKS = 6;
+/** Sessions on one server in one minute. */
+const FULLY_AUDITED = 64;
+const MIN_AUDITED = 2;
 
 interface Lapse {
   subject: Subject;
@@ -51,11 +55,22 @@ function isCrowdedOut({ run }: Lapse, subjects: Subject[]): boolean {
   return !isSynced && synced.length >= CROWD && synced.every(({ nearest }) => nearest <= furthest);
 }
 
+/**
+ * An audit reads all of a session's neighbours, and a wrong AOI is the server's and shows on anyone. So on a
+ * crowded server the sessions take turns, by a draw that depends only on the session and the minute.
+ */
+function isAuditedNow({ session, window }: AuditInput, crowdSize: number): boolean {
+  const auditedCount = Math.max(MIN_AUDITED, FULLY_AUDITED ** 3 / crowdSize ** 2);
+  const draw = (Math.imul(hashOfText(`${window.start} ${session}`), 0x9e3779b1) >>> 0) / 2 ** 32;
+  return draw < auditedCount / crowdSize;
+}
+
 export async function auditAoi(input: AuditInput): Promise<Note[]> {
   const events = eventsOf(input.rows);
   const changes = events.filter((event) => event.type === 'aoi');
   const views = events.filter((event) => event.type === 'view');
   if (changes.length === 0 || (!input.join.aoiRadius && views.length === 0)) return [];
+  if (!isAuditedNow(input, await input.crowdSize())) return [];
   const subjects = await subjectsOf(input, changes, views);
   const { start, end } = input.window;
   const lapses = subjects

@@ -1,4 +1,5 @@
 /** Where a session was at fixed steps of time: all that an audit needs of a neighbour, in a few kilobytes. */
+import { emptyBox, extendBox, type GridBox } from '../../geometry/box';
 import type { GameEvent, JoinEvent } from '../../model/events';
 import type { TimeRange } from '../../model/page';
 import { Field, RowKind, type Rows } from '../../wire/rows';
@@ -18,6 +19,7 @@ export interface Sketch {
   /** Where it went after its join's map. */
   moves: { t: number; map: string; instance?: string }[];
   lastT: number;
+  box: GridBox;
 }
 
 export function stepsOf(context: TimeRange): number {
@@ -46,7 +48,7 @@ export function sketchOf(rows: Rows, context: TimeRange): Sketch {
   const moves = events.flatMap((event) => (event.type === 'effect' && event.kind === 'map' ? event : []));
   const lastT = rows.length > 0 ? rows.time(rows.length - 1) : -Infinity;
   const sketch = {
-    ...{ join, lastT, moves: moves.map(({ t, map, instance }) => ({ t, map, instance })) },
+    ...{ join, lastT, box: emptyBox(), moves: moves.map(({ t, map, instance }) => ({ t, map, instance })) },
     ...{ cols: new Float32Array(steps), rows: new Float32Array(steps), certainty: new Uint8Array(steps) },
   };
   const isStepping = join?.motion === 'steps';
@@ -73,6 +75,7 @@ export function sketchOf(rows: Rows, context: TimeRange): Sketch {
       col += (cols * (t - since)) / apartMs;
       row += (down * (t - since)) / apartMs;
     }
+    extendBox(sketch.box, col, row);
     sketch.cols[step] = col;
     sketch.rows[step] = row;
     sketch.certainty[step] = certainty;

@@ -35,7 +35,8 @@ export interface Surroundings {
   groundOf(stay: Stay): Promise<Ground>;
   rowsOf(session: string): Promise<Rows>;
   sketchOf(session: string): Promise<Sketch>;
-  neighbours(box?: GridBox): Promise<JoinEvent[]>;
+  crowdSize(): Promise<number>;
+  neighbours(box: GridBox): Promise<JoinEvent[]>;
   audits: readonly Audit[];
 }
 
@@ -127,6 +128,10 @@ export async function measureSession(
       gaps: track.gaps,
       mapAt: (t) => stayAt(track, t) as Stay,
       groundAt: (t) => scene.groundAt(t) as Ground,
+      crowdSize() {
+        dependOnNeighbours();
+        return surroundings.crowdSize();
+      },
       neighbours(box) {
         dependOnNeighbours();
         return surroundings.neighbours(box);
