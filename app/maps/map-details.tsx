@@ -47,7 +47,8 @@ export function MapDetails({ map, t, time, server, scenery }: DetailsProps): Rea
   const path = `/maps/${encodeURIComponent(map)}/imports`;
   const imports = useApi<Page<MapImport>>(path);
   const { zoneName } = useTimeFormat();
-  const { bounds, tileWidth, tileHeight, indexWidth, playArea } = scenery.geometryAt(time);
+  const { bounds, tileWidth, tileHeight, indexWidth, playArea, version } = scenery.geometryAt(time);
+  const art = scenery.artAt(time);
   const current = imports.data?.items.length ? inForceAt(imports.data.items, time) : undefined;
   const fromEvents = scenery.scene.objects.filter(({ object }) => object).length;
   const { servers = [] } = scenery.scene;
@@ -67,7 +68,7 @@ export function MapDetails({ map, t, time, server, scenery }: DetailsProps): Rea
               ['Tile size', `${tileWidth} × ${tileHeight}`],
               ['Index width', indexWidth],
               ['Play area', playArea && `(${playArea.minX}, ${playArea.minY}) to (${playArea.maxX}, ${playArea.maxY})`],
-              ['Terrain', sourceOf(scenery.artAt(time)?.terrain?.document)],
+              ['Terrain', version && !art ? 'Loading…' : sourceOf(art?.terrain?.document)],
               ['Blocked', current && plural(current.contents.blockedTiles, 'tile')],
               [
                 'Objects',

@@ -15,7 +15,7 @@ export function roleOfTable(path: string, files: MapFiles, options: TableOptions
   return inFile(path, async () => {
     const { columns } = await openTable(bytes, { ...options, expect: ['id', 'kind', 'col', 'row', ...LEGEND_COLUMNS] });
     const has = (...names: string[]): boolean => columns.header.some((heading) => names.includes(columnKey(heading)));
-    if (has('kind', 'col', 'index', 'biasx')) return 'objects';
+    if (has('kind', 'col', 'index', 'biasx') || (has('x') && has('y') && has('type'))) return 'objects';
     return has('id', 'terrainid') && has(...LEGEND_COLUMNS) ? 'legend' : 'entry';
   });
 }

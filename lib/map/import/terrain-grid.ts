@@ -27,10 +27,10 @@ interface LegendEntry extends SurfaceRule {
 
 export type Legend = Map<string, LegendEntry>;
 
-/** A spreadsheet may write 7 as 07 or 7.0. */
+/** A spreadsheet may write 7 as 07, 7.0 or 7E+00, and an input method in full width. */
 function idOf(cell: string): string {
-  const text = cell.trim();
-  return /^\d+([.,]0+)?$/.test(text) ? String(Number.parseInt(text, 10)) : text;
+  const text = cell.normalize('NFKC').trim();
+  return /^\d{1,15}([.,]\d+)?(e[-+]\d+)?$/i.test(text) ? String(Number(text.replace(',', '.'))) : text;
 }
 
 export function readLegend(path: string, draft: Draft, options: TableOptions): Promise<Legend> {

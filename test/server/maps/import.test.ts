@@ -108,7 +108,7 @@ describe('without Tiled', () => {
 
   it('reads a grid of ids with its legend', async () => {
     const { picture, warnings } = await imported(
-      { 'world.csv': '\ufeff1,2,3\r\n02,9,1\r\n', 'key.csv': legend },
+      { 'world.csv': '\ufeff１,2,3E+00\r\n02,9,1\r\n', 'key.csv': legend },
       { tile: [40, 20] },
     );
     expect(picture(3, 2)).toEqual(['1 0.5 #', '0.5 1 1']);
