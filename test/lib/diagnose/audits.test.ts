@@ -55,6 +55,21 @@ describe('the AOI audit', () => {
     return played;
   }
   const causesOf = async (played) => (await played.findings('aoi-mismatch')).map(({ cause }) => cause);
+
+  it('audits some sessions of a crowded server, and finds what they all suffer', async () => {
+    const played = game();
+    const sessions = Array.from({ length: 128 }, (_, place) => `p${place}`);
+    for (const [place, session] of sessions.entries()) {
+      // In pairs, a tile apart, and neither is ever synced to the other.
+      const [col, row] = [20 * (place >> 4) + (place % 2), 20 * ((place >> 1) % 8)];
+      played.join(session, { aoiRadius: 160 });
+      played.add(session, 'aoi', 0, { enter: [] });
+      for (let seconds = 0; seconds <= 50; seconds++) played.add(session, 'pos', seconds, { col, row });
+    }
+    const findings = await played.findings('aoi-mismatch');
+    expect(findings.length).toBeGreaterThan(8);
+    expect(findings.length).toBeLessThan(32);
+  });
   const crowd = [circling(8), circling(9.5), circling(12), passing];
 
   it.each([
