@@ -9,7 +9,7 @@ export interface ReplayProps {
   replay: Replay;
 }
 
-/** One replay for the life of a component, opened at the view that it first got. */
+/** One replay for the life of a component, opened at the view that it first got. Any page can show it in a `Stage`. */
 export function useReplay(view: View & { subject: Subject }): Replay {
   const [replay] = useState(() => new Replay(view));
   useEffect(() => replay.start(), [replay]);

@@ -22,8 +22,6 @@ import { useTiles } from './use-tiles';
 
 interface TimelineProps extends ReplayProps {
   bookmarks?: Bookmark[];
-  /** Fewer lanes at first, where the replay is only a part of the page. */
-  isCompact?: boolean;
 }
 
 const LABELS_PX = 176;
@@ -138,14 +136,14 @@ function Lanes(props: ReplayProps & { outline: Outline; range: TimeRange; landma
   );
 }
 
-export function Timeline({ replay, bookmarks = [], isCompact = false }: TimelineProps): ReactNode {
+export function Timeline({ replay, bookmarks = [] }: TimelineProps): ReactNode {
   const { outline, status } = usePlayerState(replay);
   const range = useStore(replay.range);
   const { finding } = useStore(replay.options);
   const [isTall, setIsTall] = useState(false);
   const { findings = [], marks = [] } = outline ?? {};
   const landmarks = { findings, marks, bookmarks, picked: findings.find(({ id }) => id === finding) };
-  const size = isTall ? 'tall' : isCompact || replay.player.session === undefined ? 'compact' : 'normal';
+  const size = isTall ? 'tall' : replay.player.session === undefined ? 'compact' : 'normal';
   return (
     <section className={styles.timeline} aria-label="Timeline" data-status={status} data-size={size}>
       <div className={styles.transport}>
