@@ -14,10 +14,10 @@ export function heatColour(share: number): string {
 export function heatLayer(tiles: HeatTile[], chosen: GridPoint | undefined): MapLayer {
   const coolestFirst = tiles.toReversed();
   return {
-    draw({ context, viewport, theme }) {
+    draw({ context, viewport }) {
       // The map's own colours would compete with the heat's.
       context.globalCompositeOperation = 'source-atop';
-      context.fillStyle = '#0b0e14b8';
+      context.fillStyle = '#0b0e14a0';
       context.fillRect(0, 0, viewport.width, viewport.height);
       context.globalCompositeOperation = 'source-over';
 
@@ -36,7 +36,7 @@ export function heatLayer(tiles: HeatTile[], chosen: GridPoint | undefined): Map
       if (!chosen) return;
       trace(chosen, side * 2.2);
       context.lineWidth = 2;
-      context.strokeStyle = theme.isDark ? theme.color('--text') : theme.color('--accent');
+      context.strokeStyle = '#ffffff';
       context.stroke();
     },
   };

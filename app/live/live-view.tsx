@@ -99,7 +99,7 @@ export function LiveView({ map, server }: { map: string; server?: string }): Rea
             <Legend items={LEGEND} />
             {scene && (
               <span>
-                {formatCount(scene.online)} on this map{' '}
+                · {formatCount(scene.online)} online here{' '}
                 {isSampled && <Muted>(showing {formatCount(scene.movers.length)}; zoom in for all)</Muted>}
               </span>
             )}

@@ -20,6 +20,10 @@ const ADVICE: Record<Verdict, string> = {
   unknown: 'Most are not explained yet.',
 };
 
+function namesOf(servers: string[]): string {
+  return servers.length > MAX_NAMED_SERVERS ? plural(servers.length, 'server') : servers.join(', ');
+}
+
 function Situation({ pulse, filter }: { pulse: Pulse; filter: CohortFilter }): ReactNode {
   const { total, worst, start } = pulse;
   if (total.players === null && total.corrections === 0) {
@@ -30,7 +34,7 @@ function Situation({ pulse, filter }: { pulse: Pulse; filter: CohortFilter }): R
     );
   }
   if (total.corrections === 0) {
-    if (pulse.silentServers.length > 0) return null;
+    if (pulse.silentServers.length + pulse.skewedServers.length > 0) return null;
     if (total.players === 0) return <Notice tone="neutral">The servers are reporting, and nobody is online.</Notice>;
     return (
       <Notice tone="ok">
@@ -95,10 +99,20 @@ export function Health({ pulse, filter }: { pulse: Pulse; filter: CohortFilter }
             </LinkButton>
           }
         >
-          <strong>
-            No word from {silent.length > MAX_NAMED_SERVERS ? plural(silent.length, 'server') : silent.join(', ')}.
-          </strong>{' '}
-          These figures leave out whatever happens there.
+          <strong>No word from {namesOf(silent)}.</strong> These figures leave out whatever happens there.
+        </Notice>
+      )}
+      {pulse.skewedServers.length > 0 && (
+        <Notice
+          tone="warning"
+          action={
+            <LinkButton small href="/servers">
+              Servers
+            </LinkButton>
+          }
+        >
+          <strong>Events from {namesOf(pulse.skewedServers)} are late, or their clock is out.</strong> The last minute
+          shows only part of them.
         </Notice>
       )}
       <Situation pulse={pulse} filter={filter} />

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Pulse, Series } from '@/lib/model/operations';
+import type { CohortFilter, Pulse, Series } from '@/lib/model/operations';
 import type { TimeRange } from '@/lib/model/page';
 import { HOUR_MS } from '@/lib/operations/periods';
 import { useLive, useUrlState } from '../data';
@@ -12,13 +12,34 @@ import { Headline } from './headline';
 import { Health } from './health';
 import styles from './overview.module.css';
 
+/** Apart from the charts, so that they are not drawn again for each correction. */
+function Now({ filter }: { filter: CohortFilter }): ReactNode {
+  const pulse = useLive<Pulse>('pulse', filter).data;
+  if (!pulse) return null;
+  return (
+    <>
+      <Stack gap={2}><Health pulse={pulse} filter={filter} /></Stack>
+      <Headline summary={pulse} filter={filter} isNow />
+    </>
+  );
+}
+
+function DataElsewhere({ extent, shown }: { extent: TimeRange; shown: TimeRange }): ReactNode {
+  if (extent.end >= shown.start && extent.start <= shown.end) return null;
+  const lastHour = { start: Math.max(extent.start, extent.end + 1 - HOUR_MS), end: extent.end };
+  return (
+    <Notice action={<Button small onClick={() => showRange(lastHour)}>Show it</Button>}>
+      Nothing was recorded in this period. The latest recording ends at <Time t={extent.end} />.
+    </Notice>
+  );
+}
+
 export function Overview({ extent }: { extent: TimeRange | null }): ReactNode {
   const [query] = useUrlState();
   const filter = filterOf(query);
   const period = periodOf(query, '15m');
   const isNow = period.end === undefined;
   const series = useLive<Series>('series', { ...filter, ...period });
-  const pulse = useLive<Pulse>('pulse', isNow ? filter : undefined).data;
   return (
     <>
       <PageHeader title="Overview" actions={<PeriodPicker fallback="15m" />}>
@@ -26,42 +47,18 @@ export function Overview({ extent }: { extent: TimeRange | null }): ReactNode {
           <CohortFilters />
         </Row>
       </PageHeader>
+      {extent && series.data && <DataElsewhere extent={extent} shown={series.data} />}
+      {isNow ? <Now filter={filter} /> : series.data && <Headline summary={series.data} filter={filter} isNow={false} />}
       <Loaded query={series}>
-        {(data) => {
-          const summary = isNow ? pulse : data;
-          const isDataElsewhere = extent && (extent.end < data.start || extent.start > data.end);
-          return (
-            <>
-              <Stack gap={2}>
-                {isNow && pulse && <Health pulse={pulse} filter={filter} />}
-                {isDataElsewhere && (
-                  <Notice
-                    action={
-                      <Button
-                        small
-                        onClick={() =>
-                          showRange({ start: Math.max(extent.start, extent.end + 1 - HOUR_MS), end: extent.end })
-                        }
-                      >
-                        Show it
-                      </Button>
-                    }
-                  >
-                    Nothing was recorded in this period. The latest recording ends at <Time t={extent.end} />.
-                  </Notice>
-                )}
-              </Stack>
-              {summary && <Headline summary={summary} filter={filter} isNow={isNow} />}
-              <div className={styles.columns}>
-                <Charts series={data} filter={filter} />
-                <Stack>
-                  <Causes series={data} filter={filter} />
-                  <Origins series={data} />
-                </Stack>
-              </div>
-            </>
-          );
-        }}
+        {(data) => (
+          <div className={styles.columns}>
+            <Charts series={data} filter={filter} />
+            <Stack>
+              <Causes series={data} filter={filter} />
+              <Origins series={data} />
+            </Stack>
+          </div>
+        )}
       </Loaded>
     </>
   );

@@ -55,7 +55,7 @@ export default function SessionsPage(): ReactNode {
       <PageHeader title="Sessions" description="Each is one player's or unit's stay on one server." />
       <Row>
         <SearchInput
-          label="Search by name, player or session"
+          label="Name, player or session"
           value={query.search ?? ''}
           onChange={(search) => setQuery({ search })}
         />

@@ -67,6 +67,8 @@ export interface Series extends Summary {
 /** The last minute. `players` is those online now, and `null` while nothing reports. */
 export interface Pulse extends Summary {
   silentServers: string[];
+  /** Those whose events are so far from the collector's clock that the last minute shows little of them. */
+  skewedServers: string[];
   /** The server with the highest rate, where there are corrections. */
   worst: (Counts & { server: string }) | null;
 }

@@ -44,7 +44,8 @@ export function pulledShareOf(pulledBack: number, present: number): number | nul
 }
 
 export function hasData(totals: Totals): boolean {
-  return totals.some((value) => value > 0);
+  for (let slot = 0; slot < totals.length; slot++) if (totals[slot] > 0) return true;
+ return false;
 }
 
 export function figuresOf(totals: Totals, durationMs: number): Figures {

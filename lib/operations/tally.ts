@@ -72,6 +72,8 @@ const SMALLEST = 0.001;
 /** Each bucket is this much wider than the last, so a percentile is within 5% of the true one. */
 const GROWTH = 1.1;
 
+const BUCKET_VALUES = Array.from({ length: BUCKETS }, (_, power) => Number((SMALLEST * GROWTH ** power).toPrecision(3)));
+
 export function outcomeSlot({ cause, verdict }: Outcome): number {
   return Slot.Outcomes + CAUSE_CODES[cause] * 8 + VERDICT_CODES[verdict];
 }
@@ -102,18 +104,18 @@ export function correctionsOfTally(tally: Tally | undefined): number {
   return Object.values(VERDICT_CODES).reduce((sum, code) => sum + (tally?.get(Slot.Verdicts + code) ?? 0), 0);
 }
 
-export function addTotals(sum: Totals, part: Totals): void {
-  for (let slot = 0; slot < sum.length; slot++) sum[slot] += part[slot];
+export function addTotals(sum: Totals, part: Totals, firstSlot = 0): void {
+ for (let slot = firstSlot; slot < sum.length; slot++) sum[slot] += part[slot];
 }
 
 export function percentilesOf(totals: Totals, histogram: HistogramSlot): Percentiles | null {
   const counts = totals.subarray(histogram, histogram + BUCKETS);
   let total = 0;
-  for (const count of counts) total += count;
+  for (let bucket = 0; bucket < BUCKETS; bucket++) total += counts[bucket];
   if (total === 0) return null;
   return [0.5, 0.95, 0.99].map((share) => {
     let bucket = 0;
     for (let seen = counts[0]; seen < share * total; seen += counts[bucket]) bucket++;
-    return bucket === 0 ? 0 : Number((SMALLEST * GROWTH ** (bucket - 1)).toPrecision(3));
+    return bucket === 0 ? 0 : BUCKET_VALUES[bucket - 1];
   }) as Percentiles;
 }

@@ -2,7 +2,11 @@ import type { EngineLink } from '../serve';
 import type { Feed } from './feed';
 
 /** A burst of notices makes one read. */
-const MIN_PAUSE_MS = 150;
+const MIN_PAUSE_MS = 200;
+
+/** A slow read means a busy engine, which has ingest to do. Notices still wake the feed at once. */
+const BACK_OFF_FACTOR = 4;
+const MAX_BACK_OFF_MS = 4000;
 
 export type Listener = (payload: unknown) => void;
 
@@ -53,7 +57,8 @@ export class Channel {
   private async read(): Promise<void> {
     const { link, feed, query, noticeCount } = this;
     this.state = 'reading';
-    try {
+ const startedAt = performance.now();
+ try {
       const payload = await feed.read(link.engine, query, noticeCount);
       const json = JSON.stringify(payload);
       if (json !== this.latest?.json) {
@@ -67,7 +72,7 @@ export class Channel {
     this.readAt = performance.now();
     this.state = 'resting';
     if (this.noticeCount > noticeCount) this.readSoon();
-    else this.schedule(feed.pauseMs(query));
+    else this.schedule(feed.pauseMs(query) + Math.min(MAX_BACK_OFF_MS, BACK_OFF_FACTOR * (this.readAt - startedAt)));
   }
 }
 

@@ -14,6 +14,10 @@ export interface FleetMember {
   skewMs: number | null;
 }
 
+export function isSkewedBy({ state, skewMs }: FleetMember, limitMs: number): boolean {
+  return state === 'reporting' && Math.abs(skewMs ?? 0) > limitMs;
+}
+
 /** Which servers should be reporting, and whether they are. It remembers them across the collector's restarts. */
 export class Fleet {
   /** For each forgotten server, when it was last heard, so that only something newer brings it back. */

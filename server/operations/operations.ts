@@ -20,7 +20,7 @@ import { noteListeningUrl } from '../webhooks/webhooks';
 import { annotationsIn } from './annotations';
 import type { Cohorts } from './cohorts';
 import type { FigureReader } from './figure-reader';
-import type { Fleet, FleetMember } from './fleet';
+import { type Fleet, type FleetMember, isSkewedBy } from './fleet';
 import { type HeatPlace, readHeatMap } from './heat-map';
 import type { Losses } from './losses';
 import { liveScene } from './recent/live-scene';
@@ -84,10 +84,12 @@ export class Operations {
     const summary = summaryOf(await reader.total(period, filter), period, core.now());
     const members = (await fleet.members()).filter(({ server }) => (filter.server ?? server) === server);
     const matches = cohorts.matcher(filter);
-    let [online, present, pulledBack] = [0, 0, 0];
+    const isOnlineNow = recent.onlineTest();
+ let [online, present, pulledBack] = [0, 0, 0];
     for (const session of recent.sessions.values()) {
-      if (!session.isPlayer || !matches(session.cohortAt(Infinity))) continue;
-      const isOnline = recent.isOnline(session);
+      if (filter.server !== undefined && session.details?.server !== filter.server) continue;
+if (!session.isPlayer || !matches(session.cohortAt(Infinity))) continue;
+      const isOnline = isOnlineNow(session);
       if (isOnline) online++;
       if (!isOnline && session.end < period.from) continue;
       present++;
@@ -106,6 +108,7 @@ export class Operations {
         pulledShare: pulledShareOf(pulledBack, present),
       },
       silentServers: members.filter(({ state }) => state === 'silent').map(({ server }) => server),
+      skewedServers: members.filter((member) => isSkewedBy(member, MINUTE_MS / 2)).map(({ server }) => server),
       worst,
     };
   }
@@ -118,10 +121,11 @@ export class Operations {
     const totals = await reader.totalsByServer(period, {});
     const trends = await this.trends();
     const gaps = this.parts.losses.within({ from: now - HOUR_MS, to: Infinity });
-    const players = new Map<string | null | undefined, number>();
+    const isOnline = recent.onlineTest();
+const players = new Map<string | null | undefined, number>();
     for (const session of recent.sessions.values()) {
       const server = session.details?.server;
-      if (session.isPlayer && recent.isOnline(session)) players.set(server, (players.get(server) ?? 0) + 1);
+      if (session.isPlayer && isOnline(session)) players.set(server, (players.get(server) ?? 0) + 1);
     }
     const healthOf = (member: FleetMember): ServerHealth => {
       const ownGaps = gaps.filter(({ server }) => server === member.server);

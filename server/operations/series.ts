@@ -49,13 +49,31 @@ function steadied(figures: Figures, steps: Totals[], at: number, stepMs: number,
   const isWholeMinute = lastMinute.length * stepMs === MINUTE_MS;
   const pulledShare = isWholeMinute ? pulledShareOf(sumOf(Slot.PulledBack), sumOf(Slot.Present)) : null;
   const distances = new Float64Array(Slot.Rtts);
-  for (const totals of lastMinute) addTotals(distances, totals);
+  for (const totals of lastMinute) addTotals(distances, totals, Slot.Distances);
   const borrowed = { ...figures, pulledShare, distanceTiles: percentilesOf(distances, Slot.Distances) };
   if (!isUnfinished) return borrowed;
   // The newest bar grows to its height, where dividing by its first second would make it a spike.
   const playerMs = Math.max(steps[at][Slot.PlayerMs], steps[at - 1]?.[Slot.PlayerMs] ?? 0);
   const rate = playerMs > 0 ? rounded((figures.corrections * MINUTE_MS) / playerMs) : null;
   return { ...borrowed, rate, players: null };
+}
+
+/** The minute before a chart, for its first steps to borrow from. */
+async function readLead(
+  reader: FigureReader,
+  to: number,
+  stepMs: number,
+  matches: (cohort: number) => boolean,
+): Promise<Totals[]> {
+  const period = { from: to - MINUTE_MS, to };
+  if (reader.finestStepMs(period) > stepMs) return [];
+  const steps = Array.from({ length: MINUTE_MS / stepMs }, () => new Float64Array(Slot.Rtts));
+  await reader.scan(
+    period,
+    (cohort, start) => (matches(cohort) ? [steps[Math.floor((start - period.from) / stepMs)]] : []),
+    stepMs,
+  );
+  return steps;
 }
 
 export async function readSeries(
@@ -78,6 +96,8 @@ export async function readSeries(
     stepMs,
   );
 
+  const lead = stepMs < MINUTE_MS ? await readLead(reader, period.from, stepMs, matches) : [];
+  const withLead = [...lead, ...steps];
   const total = new Float64Array(Slot.End);
   const points = steps.map((totals, at) => {
     if (!hasData(totals)) return null;
@@ -85,7 +105,13 @@ export async function readSeries(
     const step = { from: period.from + at * stepMs, to: period.from + (at + 1) * stepMs };
     const figures = figuresOf(totals, elapsedMs(step, now));
     if (stepMs < MINUTE_MS)
-      return steadied(figures, steps, at, stepMs, step.from <= now && step.to > now - REPORTING_LAG_MS);
+      return steadied(
+        figures,
+        withLead,
+        lead.length + at,
+        stepMs,
+        step.from <= now && step.to > now - REPORTING_LAG_MS,
+      );
     const hasJustBegun = step.from <= now && now - step.from < 10 * REPORTING_LAG_MS;
     return hasJustBegun ? { ...figures, players: null } : figures;
   });

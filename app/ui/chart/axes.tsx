@@ -8,7 +8,7 @@ export type Scale = ScaleLinear<number, number>;
 
 const DAY_MS = 86_400_000;
 const TIME_TICK_SPACING_PX = 90;
-const LABEL_HALF_WIDTH_PX = 18;
+const LABEL_HALF_WIDTH_PX = 24;
 
 /** Round times in the chosen zone. d3 knows only UTC and the browser's zone, so the range is shifted there and back. */
 function timeTicks(scale: Scale, time: TimeFormat): { t: number; label: string }[] {

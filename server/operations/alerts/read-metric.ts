@@ -4,7 +4,7 @@ import type { Summary } from '@/lib/model/operations';
 import { summaryOf } from '@/lib/operations/figures';
 import { floorTo, MINUTE_MS, type Period } from '@/lib/operations/periods';
 import type { FigureReader } from '../figure-reader';
-import type { FleetMember } from '../fleet';
+import { type FleetMember, isSkewedBy } from '../fleet';
 import { pagePath, type Reading, type Readings } from './reading';
 
 type Condition = ThresholdCondition | RiseCondition;
@@ -14,6 +14,7 @@ const LINK_BEFORE_MS = 8 * MINUTE_MS;
 const LINK_AFTER_MS = 2 * MINUTE_MS;
 /** An average over a window dips below the true count while the newest batches are under way. */
 const PLAYER_TOLERANCE = 0.8;
+const MIN_DOUBTFUL_SKEW_MS = 15_000;
 
 function valueOfMetric({ metric, verdict }: Condition, { total }: Summary): number | null {
   switch (metric) {
@@ -101,5 +102,11 @@ export async function readMetric(
   const silent = watched.filter(({ state }) => state === 'silent').map(({ server }) => server);
   const isAllSilent = silent.length > 0 && !watched.some(({ state }) => state === 'reporting');
   for (const subject of rule.perServer ? silent : isAllSilent ? [''] : []) readings.set(subject, { state: 'unknown' });
+  // The window holds little of a server that is far behind, and that must not pass for a recovery.
+  for (const { server } of watched.filter((member) =>
+    isSkewedBy(member, Math.max(MIN_DOUBTFUL_SKEW_MS, rule.windowMs / 2)),
+  )) {
+    if (rule.perServer && readings.get(server)?.state !== 'bad') readings.set(server, { state: 'unknown' });
+  }
   return readings;
 }

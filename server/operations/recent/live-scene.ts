@@ -22,13 +22,14 @@ export function liveScene(recent: Recent, query: LiveMapQuery): LiveScene {
     Number.isFinite(col + row) && col >= minCol && col <= maxCol && row >= minRow && row <= maxRow;
   const near: RecentSession[] = [];
   const corrections: [RecentSession, RecentCorrection][] = [];
+  const isOnline = recent.onlineTest();
   let online = 0;
   for (const session of recent.sessions.values()) {
     if (server !== undefined && session.details?.server !== server) continue;
     for (const correction of session.corrections.slice(-MAX_CORRECTIONS_A_SESSION)) {
       if (isInView(correction) && session.mapAt(correction.t) === map) corrections.push([session, correction]);
     }
-    if (session.mapAt(Infinity) !== map || !recent.isOnline(session)) continue;
+    if (session.mapAt(Infinity) !== map || !isOnline(session)) continue;
     online++;
     const place = session.unread ? undefined : session.position();
     if (session.unread ? boxesOverlap(session.unread.box, view) : place && isInView(place)) near.push(session);

@@ -42,7 +42,7 @@ export class RecentSession {
   unread: StreamSummary | undefined;
   private readonly playTime = new PlayTime((stretch, amount, isNew) => this.countPlayTime(stretch, amount, isNew));
   private place: GridPoint | undefined;
-  private cohortsByMap = new Map<string | null, number>();
+  private lastCohort: { map: string | null; id: number } | undefined;
 
   constructor(
     readonly id: string,
@@ -63,14 +63,14 @@ export class RecentSession {
   }
 
   mapAt(t: number): string | null {
-    return this.moves.findLast((move) => move.t <= t)?.map ?? this.details?.map ?? null;
+    const moved = this.moves.length > 0 ? this.moves.findLast((move) => move.t <= t) : undefined;
+ return moved?.map ?? this.details?.map ?? null;
   }
 
   cohortAt(t: number): number {
     const map = this.mapAt(t);
-    const cohort = this.cohortsByMap.get(map) ?? this.cohorts.ofSession(this.details, map);
-    this.cohortsByMap.set(map, cohort);
-    return cohort;
+    if (this.lastCohort?.map !== map) this.lastCohort = { map, id: this.cohorts.ofSession(this.details, map) };
+ return this.lastCohort.id;
   }
 
   /** A late `join`, build or map move takes its play time and corrections to their true cohort. */
@@ -81,7 +81,7 @@ export class RecentSession {
     for (const correction of this.corrections) this.count(correction, -1);
     this.details = details;
     this.moves = moves;
-    this.cohortsByMap = new Map();
+    this.lastCohort = undefined;
     this.playTime.countAll(1);
     for (const correction of this.corrections) {
       correction.cohort = this.cohortAt(correction.t);

@@ -1,4 +1,3 @@
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { MapMove } from '@/db/rollups';
 import { isEmptyBox } from '@/lib/geometry/box';
 import type { FindingChange } from '@/lib/model/finding';
@@ -9,6 +8,7 @@ import { bucketSlot, bump, Slot } from '@/lib/operations/tally';
 import { decodeSegment } from '@/lib/wire/segment';
 import type { Core, StoredBatch } from '../../engine/core';
 import type { StreamSummary } from '../../recording/stream-summary';
+import type { ServerPresence } from '../../sessions/servers';
 import type { Cohorts } from '../cohorts';
 import { visitFrameTimes } from '../frame-times';
 import { isLoss } from '../losses';
@@ -23,7 +23,6 @@ import { Sampler } from './sampler';
 const MAX_CORRECTIONS = 500_000;
 /** An undecoded position holds its whole batch in memory. */
 const MAX_UNREAD_MS = 3000;
-const SLICE_MS = 15;
 
 interface RecentParts {
   core: Core;
@@ -61,16 +60,10 @@ export class Recent {
     this.waiting.push(batch);
   }
 
-  /** Counts every batch that has arrived. */
+  /** Counts every batch that has arrived. It costs less than storing them did, and yielding would let it fall behind. */
   catchUp(): Promise<void> {
     return this.serially(async () => {
-      let sliceStart = performance.now();
-      for (const batch of this.waiting.splice(0)) {
-        await this.count(batch);
-        if (performance.now() - sliceStart < SLICE_MS) continue;
-        await yieldToOthers();
-        sliceStart = performance.now();
-      }
+      for (const batch of this.waiting.splice(0)) await this.count(batch);
     });
   }
 
@@ -79,13 +72,17 @@ export class Recent {
     for (const { after } of changes) if (after?.kind === 'pull-back') this.sessions.get(after.session)?.judge(after);
   }
 
-  isOnline(session: RecentSession): boolean {
+  /** Gives a test for one pass over the sessions, which looks each server up once. */
+  onlineTest(): (session: RecentSession) => boolean {
     const { servers } = this.parts.core;
-    const join = session.details?.join;
-    if (session.hasLeft || session.heardAt === -Infinity) return false;
-    if (!join) return servers.livenessSince(session.heardAt) === 'live';
-    const { liveness, latest } = servers.presenceOf(join.server);
-    return liveness === 'live' && !(latest && latest.t > join.t && latest.t >= session.end);
+    const presences = new Map<string, ServerPresence>();
+    return (session) => {
+      const join = session.details?.join;
+      if (session.hasLeft || session.heardAt === -Infinity) return false;
+      if (!join) return servers.livenessSince(session.heardAt) === 'live';
+      const { liveness, latest } = entryOf(presences, join.server, () => servers.presenceOf(join.server));
+      return liveness === 'live' && !(latest && latest.t > join.t && latest.t >= session.end);
+    };
   }
 
   /** Drops what has grown old, and counts the time of those who stand still without a word. */
@@ -97,12 +94,13 @@ export class Recent {
     for (const { corrections } of this.sessions.values()) correctionCount += corrections.length;
     this.tallies.forgetBefore(correctionCount > MAX_CORRECTIONS ? oldFrom + MINUTE_MS : now - RECENT_SPAN_MS);
     const { from } = this.tallies;
+    const isOnline = this.onlineTest();
     const minutes = new Set<number>();
     for (const session of this.sessions.values()) {
       if (from > oldFrom) session.forgetBefore(from);
       if (now - session.heardAt > MAX_UNREAD_MS) session.position();
       const join = session.details?.join;
-      const isStanding = join?.motion === 'steps' && this.isOnline(session);
+      const isStanding = join?.motion === 'steps' && isOnline(session);
       const lastT = isStanding ? core.servers.presenceOf(join.server).lastT : null;
       if (lastT !== null && this.tallies.holds(lastT)) {
         session.extend(lastT, lastT);

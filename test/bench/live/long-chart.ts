@@ -5,7 +5,7 @@ import { bucketSlot, bump, countCorrection, Slot } from '@/lib/operations/tally'
 import { seededRandom } from '../../support/random';
 import { temporaryFolder } from '../../support/temporary-folder';
 import { startIsotrace } from '../production/collectors';
-import { percentile, report, shown } from '../production/figures';
+import { percentile, report, shown, usageOf } from '../production/figures';
 
 const SERVERS = 20;
 const COHORTS_A_SERVER = 10;
@@ -78,11 +78,14 @@ export async function benchLongChart() {
     }
     return percentile(times, 0.5);
   };
-  const hourMs = await medianMs(`/api/v1/series?spanMs=${HOUR_MS}`);
+  const cpuOf = () => usageOf(collector.child.pid).cpuSeconds;
+const hourMs = await medianMs(`/api/v1/series?spanMs=${HOUR_MS}`);
   report('1 hour, the baseline', `${shown(hourMs)} ms`);
   for (const days of [1, 7, 30]) {
-    const tookMs = await medianMs(`/api/v1/series?spanMs=${days * DAY_MS}`);
-    report(`${days * 24} hours`, `${shown(tookMs)} ms`, `${shown(tookMs / hourMs)} × the baseline; the goal is 200 ms`);
+    const cpuBefore = cpuOf();
+const tookMs = await medianMs(`/api/v1/series?spanMs=${days * DAY_MS}`);
+const cpuMs = ((cpuOf() - cpuBefore) * 1000) / RUNS;
+    report(`${days * 24} hours`, `${shown(tookMs)} ms (${shown(cpuMs)} of CPU)`, `${shown(tookMs / hourMs)} × the baseline; the goal is 200 ms`);
   }
   await collector.stop();
 }

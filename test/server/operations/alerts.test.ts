@@ -71,6 +71,17 @@ it('does not take a silent server for a recovered one', async () => {
   expect(await states()).toEqual(['firing']);
 });
 
+it('does not take a server that is far behind for a recovered one', async () => {
+  const { rig, play, wait, states } = await watch(THRESHOLD);
+  await play(5, 5);
+  const stuckAt = rig.clock.t;
+  for (let step = 1; step <= 8; step++) {
+    await rig.send(standing('a', stuckAt + step, stuckAt + step));
+    await wait(STEP_MS);
+  }
+  expect(await states()).toEqual(['firing']);
+});
+
 it('measures a rise against the baseline that it began with', async () => {
   const { play, states } = await watch({ ...THRESHOLD, kind: 'rise', factor: 3, baselineMs: MINUTE, forMs: 0 });
   await play(10, 2);
