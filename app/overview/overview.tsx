@@ -18,7 +18,9 @@ function Now({ filter }: { filter: CohortFilter }): ReactNode {
   if (!pulse) return null;
   return (
     <>
-      <Stack gap={2}><Health pulse={pulse} filter={filter} /></Stack>
+      <Stack gap={2}>
+        <Health pulse={pulse} filter={filter} />
+      </Stack>
       <Headline summary={pulse} filter={filter} isNow />
     </>
   );
@@ -28,7 +30,13 @@ function DataElsewhere({ extent, shown }: { extent: TimeRange; shown: TimeRange 
   if (extent.end >= shown.start && extent.start <= shown.end) return null;
   const lastHour = { start: Math.max(extent.start, extent.end + 1 - HOUR_MS), end: extent.end };
   return (
-    <Notice action={<Button small onClick={() => showRange(lastHour)}>Show it</Button>}>
+    <Notice
+      action={
+        <Button small onClick={() => showRange(lastHour)}>
+          Show it
+        </Button>
+      }
+    >
       Nothing was recorded in this period. The latest recording ends at <Time t={extent.end} />.
     </Notice>
   );
@@ -48,7 +56,11 @@ export function Overview({ extent }: { extent: TimeRange | null }): ReactNode {
         </Row>
       </PageHeader>
       {extent && series.data && <DataElsewhere extent={extent} shown={series.data} />}
-      {isNow ? <Now filter={filter} /> : series.data && <Headline summary={series.data} filter={filter} isNow={false} />}
+      {isNow ? (
+        <Now filter={filter} />
+      ) : (
+        series.data && <Headline summary={series.data} filter={filter} isNow={false} />
+      )}
       <Loaded query={series}>
         {(data) => (
           <div className={styles.columns}>

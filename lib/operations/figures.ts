@@ -45,7 +45,7 @@ export function pulledShareOf(pulledBack: number, present: number): number | nul
 
 export function hasData(totals: Totals): boolean {
   for (let slot = 0; slot < totals.length; slot++) if (totals[slot] > 0) return true;
- return false;
+  return false;
 }
 
 export function figuresOf(totals: Totals, durationMs: number): Figures {

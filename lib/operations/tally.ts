@@ -72,7 +72,9 @@ const SMALLEST = 0.001;
 /** Each bucket is this much wider than the last, so a percentile is within 5% of the true one. */
 const GROWTH = 1.1;
 
-const BUCKET_VALUES = Array.from({ length: BUCKETS }, (_, power) => Number((SMALLEST * GROWTH ** power).toPrecision(3)));
+const BUCKET_VALUES = Array.from({ length: BUCKETS }, (_, power) =>
+  Number((SMALLEST * GROWTH ** power).toPrecision(3)),
+);
 
 export function outcomeSlot({ cause, verdict }: Outcome): number {
   return Slot.Outcomes + CAUSE_CODES[cause] * 8 + VERDICT_CODES[verdict];
@@ -105,7 +107,7 @@ export function correctionsOfTally(tally: Tally | undefined): number {
 }
 
 export function addTotals(sum: Totals, part: Totals, firstSlot = 0): void {
- for (let slot = firstSlot; slot < sum.length; slot++) sum[slot] += part[slot];
+  for (let slot = firstSlot; slot < sum.length; slot++) sum[slot] += part[slot];
 }
 
 export function percentilesOf(totals: Totals, histogram: HistogramSlot): Percentiles | null {

@@ -57,8 +57,8 @@ export class Channel {
   private async read(): Promise<void> {
     const { link, feed, query, noticeCount } = this;
     this.state = 'reading';
- const startedAt = performance.now();
- try {
+    const startedAt = performance.now();
+    try {
       const payload = await feed.read(link.engine, query, noticeCount);
       const json = JSON.stringify(payload);
       if (json !== this.latest?.json) {

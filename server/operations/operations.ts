@@ -85,10 +85,10 @@ export class Operations {
     const members = (await fleet.members()).filter(({ server }) => (filter.server ?? server) === server);
     const matches = cohorts.matcher(filter);
     const isOnlineNow = recent.onlineTest();
- let [online, present, pulledBack] = [0, 0, 0];
+    let [online, present, pulledBack] = [0, 0, 0];
     for (const session of recent.sessions.values()) {
       if (filter.server !== undefined && session.details?.server !== filter.server) continue;
-if (!session.isPlayer || !matches(session.cohortAt(Infinity))) continue;
+      if (!session.isPlayer || !matches(session.cohortAt(Infinity))) continue;
       const isOnline = isOnlineNow(session);
       if (isOnline) online++;
       if (!isOnline && session.end < period.from) continue;
@@ -122,7 +122,7 @@ if (!session.isPlayer || !matches(session.cohortAt(Infinity))) continue;
     const trends = await this.trends();
     const gaps = this.parts.losses.within({ from: now - HOUR_MS, to: Infinity });
     const isOnline = recent.onlineTest();
-const players = new Map<string | null | undefined, number>();
+    const players = new Map<string | null | undefined, number>();
     for (const session of recent.sessions.values()) {
       const server = session.details?.server;
       if (session.isPlayer && isOnline(session)) players.set(server, (players.get(server) ?? 0) + 1);

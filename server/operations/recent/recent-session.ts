@@ -64,13 +64,13 @@ export class RecentSession {
 
   mapAt(t: number): string | null {
     const moved = this.moves.length > 0 ? this.moves.findLast((move) => move.t <= t) : undefined;
- return moved?.map ?? this.details?.map ?? null;
+    return moved?.map ?? this.details?.map ?? null;
   }
 
   cohortAt(t: number): number {
     const map = this.mapAt(t);
     if (this.lastCohort?.map !== map) this.lastCohort = { map, id: this.cohorts.ofSession(this.details, map) };
- return this.lastCohort.id;
+    return this.lastCohort.id;
   }
 
   /** A late `join`, build or map move takes its play time and corrections to their true cohort. */

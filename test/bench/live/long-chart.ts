@@ -79,13 +79,17 @@ export async function benchLongChart() {
     return percentile(times, 0.5);
   };
   const cpuOf = () => usageOf(collector.child.pid).cpuSeconds;
-const hourMs = await medianMs(`/api/v1/series?spanMs=${HOUR_MS}`);
+  const hourMs = await medianMs(`/api/v1/series?spanMs=${HOUR_MS}`);
   report('1 hour, the baseline', `${shown(hourMs)} ms`);
   for (const days of [1, 7, 30]) {
     const cpuBefore = cpuOf();
-const tookMs = await medianMs(`/api/v1/series?spanMs=${days * DAY_MS}`);
-const cpuMs = ((cpuOf() - cpuBefore) * 1000) / RUNS;
-    report(`${days * 24} hours`, `${shown(tookMs)} ms (${shown(cpuMs)} of CPU)`, `${shown(tookMs / hourMs)} × the baseline; the goal is 200 ms`);
+    const tookMs = await medianMs(`/api/v1/series?spanMs=${days * DAY_MS}`);
+    const cpuMs = ((cpuOf() - cpuBefore) * 1000) / RUNS;
+    report(
+      `${days * 24} hours`,
+      `${shown(tookMs)} ms (${shown(cpuMs)} of CPU)`,
+      `${shown(tookMs / hourMs)} × the baseline; the goal is 200 ms`,
+    );
   }
   await collector.stop();
 }
