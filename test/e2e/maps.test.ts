@@ -65,7 +65,7 @@ describe('the canvas', () => {
     expect(await colors(actors.map((place) => [...place, 20]))).toEqual([ACTOR, TREE, ACTOR, ACTOR, HOUSE]);
     expect(
       await colors([
-        [7.3, 1.7],
+        [7.3, 2.3],
         [6.7, 2.3],
         [6.3, 2.7],
       ]),

@@ -73,7 +73,7 @@ export function readTiled(path: string, draft: Draft, collisionLayer?: string): 
       if (isDrawn) layers.push({ ...base, type: 'shapes', color: cssColor(layer.color) ?? SHAPE_COLOR, ...content });
     } else if (layer.type === 'imagelayer' && isDrawn && (layer.image || layer.embedded)) {
       const corner = layout.worldFromPicture(x + layer.x, y + layer.y);
-      const image = tilesets.imageOf(layer, path);
+      const image = tilesets.imageOf({ imagewidth: map.tilewidth, imageheight: map.tileheight, ...layer }, path);
       layers.push({ ...base, ...corner, type: 'image', image, repeatX: layer.repeatx, repeatY: layer.repeaty });
     }
   }
