@@ -7,7 +7,7 @@ import { bump } from './tally';
 const HALF_SIDE = 2 ** 22;
 const SIDE = 2 * HALF_SIDE;
 
-export const MAX_TRAFFIC_CELLS = 16_384;
+export const MAX_TRAFFIC_CELLS = 4096;
 const MAX_HEAT_TILES = 5000;
 
 function keyOf(col: number, row: number, shift: number): number {
