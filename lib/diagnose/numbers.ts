@@ -1,6 +1,6 @@
 /** The value below which `share` of the finite values lie; NaN when there is none. */
 export function quantile(values: ArrayLike<number>, share: number): number {
-  const sorted = Float64Array.from(values).sort();
+  const sorted = new Float64Array(values).sort();
   let count = sorted.length;
   while (count > 0 && Number.isNaN(sorted[count - 1])) count--;
   return count === 0 ? NaN : sorted[Math.floor(share * (count - 1) + 0.499)];

@@ -51,7 +51,7 @@ export const clockDrift: DisputeJudge = (dispute, file) => {
   if (!trend) return undefined;
   const isOut = framesAhead !== undefined && (trend.rate > 1 ? framesAhead >= 1 : framesAhead * frameMs < -1500);
   if (isOut) return judgement(dispute, trend, file, SLIGHT_DRIFT);
-  return framesAhead === undefined && trend.gainMs >= frameMs
+  return trend.gainMs >= (framesAhead === undefined ? 1 : 2) * frameMs
     ? judgement(dispute, trend, file, CLEAR_DRIFT)
     : undefined;
 };

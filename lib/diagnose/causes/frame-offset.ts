@@ -20,7 +20,7 @@ function frameMsOf({ frameMs, start, positionGapMs }: Dispute, { serverWindows }
 }
 
 export const frameOffset: DisputeJudge = (dispute, file) => {
-  const { shape, skill, start, end, run, earlyMs = 0 } = dispute;
+  const { shape, skill, start, end, run } = dispute;
   const frameMs = frameMsOf(dispute, file);
   if (!shape || !frameMs || shape.isStuck || shape.strideRatio) return undefined;
   // A difference in speed gives an error at nearly every claim, which may be near a frame's length by chance.
@@ -40,15 +40,9 @@ export const frameOffset: DisputeJudge = (dispute, file) => {
   // A server that only validates takes back the whole step, of which the frame is the excess.
   const isByStep =
     shareOf(shape.extrasMs, (ms) => ms > 0 && isFrames(ms, 1)) >= MIN_SHARE && shape.correctedShare < 0.4;
-  const isLegalButEarly =
-    earlyMs > frameMs / 2 &&
-    shape.extrasMs.length > 0 &&
-    shape.extrasMs.every((ms) => Math.abs(ms) < frameMs / 4) &&
-    !shape.isGradual;
-  if (
-    (!isByError && !isByStep) ||
-    (isLegalButEarly && shape.aheadShare > 0.5 && dispute.absent.includes('claim.expected'))
-  )
+  const isLegalStep =
+    shape.extrasMs.length > 0 && shape.extrasMs.every((ms) => Math.abs(ms) < frameMs / 4) && !shape.isGradual;
+  if ((!isByError && !isByStep) || (isLegalStep && shape.aheadShare > 0.5 && dispute.absent.includes('claim.expected')))
     return undefined;
 
   const frames = isByError

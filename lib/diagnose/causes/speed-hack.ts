@@ -111,14 +111,16 @@ export const persistentLead: DisputeJudge = (
   const spanMs = run.end - run.start;
   const isBlind = absent.includes('claim') && absent.includes('correction.from');
   const isAhead = isBlind || (shape.aheadShare >= 0.7 && (shape.growth ?? 0) >= MAX_DRIFT_GROWTH);
-  const isAtFullSpeed = (shape.serverSpeed ?? 0) >= (isBlind ? 0.85 : FULL_SPEED_SHARE) * limit;
+  // Sparse positions cut the corners of the server's path, which matters little where the lead is large.
+  const isFarAhead = shape.aheadShare >= 0.9 && (shape.growth ?? 0) >= 0.15;
+  const isAtFullSpeed = (shape.serverSpeed ?? 0) >= (isFarAhead ? 0.65 : isBlind ? 0.85 : FULL_SPEED_SHARE) * limit;
   if (!isAhead || !isAtFullSpeed || run.count < MIN_LEAD_CORRECTIONS || spanMs < MIN_LEAD_MS + (rttMs ?? 0))
     return undefined;
   const by = shape.typicalTiles ? `, by about ${tiles(shape.typicalTiles)} each time` : '';
   const what = `Ran ahead of the limit of ${amount(limit)} ${speedUnit(file.join)} again after each of ${counted(run.count, 'correction')} in ${duration(spanMs)}${by}.`;
   return {
     cause: 'speed-hack',
-    summary: `${what} The server was moving the player at full speed, and there was no stall.`,
+    summary: `${what} The server kept moving the player, and there was no stall.`,
     strength: Math.min(0.85, strengthOf(spanMs, MIN_LEAD_MS)),
     facts: {
       speedTilesPerSecond: shape.growth && brief(limit * (1 + shape.growth)),

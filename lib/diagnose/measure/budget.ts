@@ -149,7 +149,9 @@ class Account {
   private save(index: number, spareMs: number, holdMs: number): void {
     const { pulse, thresholds } = this.scene;
     const { costsMs, paidMs, turnsMs } = this.ledger;
-    const [costMs, gapMs, turnMs] = [costsMs[index], paidMs[index], turnsMs[index]];
+    const costMs = costsMs[index];
+    const gapMs = paidMs[index];
+    const turnMs = turnsMs[index];
     const end = pulse.samples.t(index);
     const lateMs = Math.min(spareMs, gapMs - Math.min(turnMs, Math.max(costMs, pulse.usualMs)));
     const isSilence = gapMs > this.quietMs;

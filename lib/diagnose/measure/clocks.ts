@@ -68,12 +68,12 @@ function fastStretches(scene: Scene, clock: ClientClock): ClockOffence[] {
   const { pulse, thresholds, track } = scene;
   const { samples } = pulse;
   const offences: ClockOffence[] = [];
-  let records: LeadRecord[] = [];
+  const records: LeadRecord[] = [];
   let [highestMs, highestAt, excessMs, peakMs, peak] = [-Infinity, 0, 0, 0, 0];
   function close(): void {
     const offence = peakMs > thresholds.clockGainMs / 3 && offenceOf(scene, clock, records.slice(0, peak + 1));
     if (offence) offences.push(offence);
-    records = [];
+    records.length = 0;
     excessMs = peakMs = peak = 0;
   }
   for (let index = 0; index < samples.length; index++) {
@@ -87,6 +87,11 @@ function fastStretches(scene: Scene, clock: ClientClock): ClockOffence[] {
       highestMs = -Infinity;
     }
     if (!(leadMs >= highestMs - 0.5)) continue;
+    if (peakMs === 0 && highestMs > -Infinity) {
+      // Jitter makes highs rare, so a rise begins at the claim before, not at the last high.
+      highestAt = samples.t(index - 1);
+      records.splice(0, records.length, { index: index - 1, t: highestAt, leadMs: highestMs });
+    }
     excessMs += leadMs - highestMs - thresholds.clockToleranceShare * (t - highestAt);
     if (
       !(excessMs > 0 && highestMs > -Infinity) ||

@@ -17,6 +17,7 @@ const RUN_GAP_MS = 3000;
 const EXACT_PAIR_TILES = 0.03;
 const MIN_OFFSET_TILES = 0.2;
 const MIN_WHOLE_STEPS = 6;
+const MAX_WIDTH_SLACK_TILES = 5;
 const HELD_MS = 5000;
 const JITTER_LOOK_BACK_MS = 2000;
 const FRAME_RATE_MS = 5000;
@@ -110,6 +111,8 @@ function mismatchOf(scene: Scene, run: readonly Correction[], isPlain: boolean):
     run.length < 4 && corrections.length > run.length && findMismatch(pairsOf(corrections), geometry, EXACT_PAIR_TILES);
   if (wider && wider.matched === pairsOf(corrections).length) return wider;
 
+  // A bug comes back at the next claim, where a jump that happens to fit roughly does not.
+  if (run.length < 3) return undefined;
   // A server that only validates sends the player back to the last claim it took, which is a few steps old.
   const speed = Math.min(scene.rules.lenientAt(first.t), 20);
   const slackTiles = scene.reachTiles(speed, (scene.rttAt(first.t) ?? 200) + 2 * scene.pulse.longMs);
@@ -118,12 +121,14 @@ function mismatchOf(scene: Scene, run: readonly Correction[], isPlain: boolean):
   const loose =
     (far.length >= 3 && findMismatch(far, geometry, slackTiles, { minShare: 0.6, isOnePlaceEnough: isHeld })) ||
     findMismatch(pairsOf(run), geometry, slackTiles, { minShare: run.length > 10 ? 0.5 : 1 }) ||
-    findMismatch(pairsOf(run.slice(0, 1)), geometry, slackTiles / 2);
+    (distance(first.to, run[2].to) < 0.01
+      ? findMismatch(pairsOf(run.slice(0, 1)), geometry, slackTiles / 2)
+      : undefined);
   // With this much slack an offset fits by chance unless it is at a vertex, and a width unless the player is held.
   const isChance =
     loose?.cause === 'anchor-offset'
       ? !isAtVertex(loose)
-      : loose?.cause === 'index-width' && !isHeld && loose.matched < 10;
+      : loose?.cause === 'index-width' && !isHeld && (loose.matched < 10 || slackTiles > MAX_WIDTH_SLACK_TILES);
   return isChance ? undefined : loose;
 }
 

@@ -150,7 +150,7 @@ export class Excuses {
       const lands = (at: GridPoint | undefined): boolean =>
         !!at &&
         distance(to, at) <= reachTiles + walkedTiles + LANDING_TILES &&
-        (distance(to, at) < distance(from, at) || (isInFlight && distance(from, to) > reachTiles + LANDING_TILES));
+        (distance(to, at) < distance(from, at) || distance(from, to) > reachTiles + LANDING_TILES);
       if (effect.kind === 'map' && isInFlight) return true;
       if (effect.kind === 'map' || effect.kind === 'teleport') {
         // A claim from before the teleport may arrive after one from beyond it.

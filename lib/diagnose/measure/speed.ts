@@ -153,7 +153,7 @@ export function jumpOffences(scene: Scene, ledger: Ledger, excuses: Excuses): Ju
     if (!scene.isOwn(end)) return [];
     const tiles = distance(from, to);
     const skill = tiles <= scene.thresholds.blinkTiles ? excuses.skillAt(step) : undefined;
-    const mismatch = findMismatch([{ client: to, server: from }], scene.geometryAt(end), reachTiles);
+    const mismatch = findMismatch([{ client: to, server: from }], scene.geometryAt(end), Math.min(reachTiles, 1));
     return {
       type: 'jump',
       ...scene.located(end, end, end, from),

@@ -1,4 +1,5 @@
 /** Being where the rules allow nobody: off the map, in a wall, or anywhere else than at the spot of a root. */
+import { emptyBox, extendBox } from '../../geometry/box';
 import { type GridPoint, tileFromGrid } from '../../geometry/transforms';
 import { isOnMap } from '../../map/geometry';
 import { WALL_GRACE_MS, wallCrossing } from '../../map/wall-test';
@@ -32,15 +33,9 @@ function isWhollyOnMap(scene: Scene, samples: Samples): boolean {
     ground.geometryAt(start) !== ground.geometryAt(end)
   )
     return false;
-  let [minCol, minRow, maxCol, maxRow] = [Infinity, Infinity, -Infinity, -Infinity];
-  for (let index = 0; index < samples.length; index++) {
-    const col = samples.col(index);
-    const row = samples.row(index);
-    if (col < minCol) minCol = col;
-    if (col > maxCol) maxCol = col;
-    if (row < minRow) minRow = row;
-    if (row > maxRow) maxRow = row;
-  }
+  const box = emptyBox();
+  for (let index = 0; index < samples.length; index++) extendBox(box, samples.col(index), samples.row(index));
+  const { minCol, minRow, maxCol, maxRow } = box;
   return [minCol, maxCol].every((col) =>
     [minRow, maxRow].every((row) => isOnMap(ground.geometryAt(end), { col, row })),
   );
@@ -103,22 +98,26 @@ export function wallOffences(scene: Scene, ledger: Ledger, excuses: Excuses): Wa
   const { samples } = pulse;
   const offences: WallOffence[] = [];
   if (!track.stays.some(({ since }) => scene.groundAt(since)?.hasWalls)) return offences;
-  let [openCol, openRow] = [NaN, NaN];
+  let openCol = NaN;
+  let openRow = NaN;
   const last = samples.indexBefore(window.end);
   for (
     let index = Math.max(1, samples.indexBefore(window.start) + 1);
     index <= last && offences.length < MAX_WALL_OFFENCES;
     index++
   ) {
-    const [col, row] = [Math.round(samples.col(index)), Math.round(samples.row(index))];
+    const col = Math.round(samples.col(index));
+    const row = Math.round(samples.row(index));
     if (col === openCol && row === openRow) continue;
     const t = samples.t(index);
     const ground = scene.groundAt(t);
-    const wasNextTo = Math.abs(col - openCol) + Math.abs(row - openRow) === 1;
-    [openCol, openRow] = ground?.isBlocked(col, row, t) ? [NaN, NaN] : [col, row];
+    const wasNextTo = Math.max(Math.abs(col - openCol), Math.abs(row - openRow)) === 1;
+    openCol = ground?.isBlocked(col, row, t) ? NaN : col;
+    openRow = row;
+    if (wasNextTo && col === openCol) continue;
     const kind = ledger.kinds[index];
     const isWalked = kind === StepKind.Charged || (kind === StepKind.Unjudged && scene.rules.lenientAt(t) === Infinity);
-    if (!ground || !isWalked || (wasNextTo && col === openCol)) continue;
+    if (!ground || !isWalked) continue;
 
     const step = stepAt(scene, index, Math.max(t - samples.t(index - 1), ledger.paidMs[index], pulse.turnMs(index)));
     const crossing = wallCrossing(ground, { ...step.from, t: step.start }, { ...step.to, t }, step.reachTiles);
@@ -156,12 +155,10 @@ export function wallBumpedInto(scene: Scene, corrections: readonly Correction[])
 /** A client that got a root very late serves it afterwards. */
 function standsLater(scene: Scene, end: number): boolean {
   const { samples } = scene.pulse;
+  const nextRoot = scene.rules.roots.find(({ start }) => start >= end)?.start ?? Infinity;
+  const until = Math.min(end + scene.thresholds.rootGraceMs, nextRoot);
   let stillMs = 0;
-  for (
-    let index = samples.indexAt(end) + 1;
-    index < samples.length && samples.t(index - 1) < end + scene.thresholds.rootGraceMs;
-    index++
-  ) {
+  for (let index = samples.indexAt(end) + 1; index < samples.length && samples.t(index) < until; index++) {
     if (index > 0 && scene.stepLength(index) === 0) stillMs += samples.t(index) - samples.t(index - 1);
   }
   return stillMs >= ROOT_SUSPICION_MS;
@@ -209,14 +206,15 @@ function measureRoot(scene: Scene, excuses: Excuses, { source, start, end }: Spe
       ({ t, client, to }) => t > since + rttMs + pulse.longMs && t <= end && client && distance(client, to) > 0.05,
     );
     const isPulledLong = pulls.length >= 2 && pulls[pulls.length - 1].t - pulls[0].t >= 0.9 * ROOT_SUSPICION_MS;
-    const isPulledOn = isQuiet && (proof === 'ack' ? isPulledLong : proof === 'none' && isAcked && pulls.length > 0);
+    const isPulledOn =
+      isQuiet && (proof === 'ack' ? isPulledLong : proof === 'none' && pulls.length > (isAcked ? 0 : 1));
     const walked = late.reduce((total, { from, to }) => total + distance(from, to), 0);
     const hasWalked =
       walked >= thresholds.rootTiles + (scene.isStepping ? 1 : 0) && (late.length > 1 || pulse.usualMs >= 500);
     if (!hasWalked && !(isPulledOn && !excuses.isCarried(since, end))) continue;
     const until = Math.max(late.at(-1)?.end ?? since, isPulledOn ? pulls[pulls.length - 1].t : since);
     if (proof === 'correction' && until - since < ROOT_SUSPICION_MS) continue;
-    const isToTheEnd = until >= end - Math.max(500, 1.5 * pulse.usualMs);
+    const isToTheEnd = until >= end - Math.max(500, 1.5 * pulse.longMs, rttMs + pulse.longMs);
     if (
       proof === 'none' &&
       (!isToTheEnd || (!isAcked && (end - start < MIN_SUSPECT_ROOT_MS || standsLater(scene, end))))

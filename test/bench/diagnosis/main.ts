@@ -2,6 +2,7 @@
 import { parseArgs } from 'node:util';
 import { formatTable } from '@/server/cli/output';
 import { findingsOfBatches } from '../../diagnose/support/diagnose';
+import { reportCost } from './cost';
 import { checkRealData } from './real';
 import { accusedByThreshold, namedCause } from './scoring';
 import { CHEATS, FAULT_KINDS, GAMES, honestHour, SETTINGS } from './trials';
@@ -121,7 +122,7 @@ function reportFaults(results) {
 async function reportHonestPlay(hours) {
   let [accusations, byThreshold] = [0, 0];
   for (let hour = 0; hour < hours; hour++) {
-    if (hour % 50 === 0) console.error(`Playing honest hour ${hour} of ${hours}; ${accusations} cheat verdicts so far`);
+    if (hour % 10 === 0) console.error(`Playing honest hour ${hour} of ${hours}; ${accusations} cheat verdicts so far`);
     const [game, seed] = [hour % 2 ? 'arena' : 'demo', settings.firstSeed + (hour >> 1)];
     const { batches, limit } = await honestHour(game, seed, settings);
     const cheats = (await findingsOfBatches(batches)).filter(({ verdict }) => verdict === 'cheat');
@@ -137,6 +138,7 @@ async function reportHonestPlay(hours) {
 }
 
 if (Number(flags.seeds) > 0) reportFaults(await playFaults());
+await reportCost();
 await checkRealData(check);
 if (Number(flags.hours) > 0) await reportHonestPlay(Number(flags.hours));
 console.log(`\n${missed.length} targets missed, in ${Math.round(process.cpuUsage().user / 1e6)} s of CPU time.`);

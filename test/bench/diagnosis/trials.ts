@@ -8,10 +8,10 @@ import { seededRandom } from '../../support/random';
 export const SETTINGS = {
   tuning: { firstSeed: 1, tickRates: [18, 10, 30], rttsMs: [40, 120, 300], claimsMs: [0, 160, 500, 1000] },
   reported: {
-    firstSeed: 700_001,
-    tickRates: [12, 15, 24, 40],
-    rttsMs: [25, 80, 180, 400],
-    claimsMs: [60, 110, 250, 700, 1500],
+    firstSeed: 900_001,
+    tickRates: [8, 16, 20, 25],
+    rttsMs: [30, 70, 200, 350],
+    claimsMs: [50, 100, 220, 600, 1200],
   },
 };
 
