@@ -8,7 +8,7 @@ export const STREAM_ID = '(SELECT id FROM streams WHERE key = ?)';
 export function sqliteChunks(connection: Connection): ChunkStore {
   return {
     async seal(runs) {
-      connection.transaction(() => {
+      connection.derivedTransaction(() => {
         for (const run of runs) insertRun(connection, run);
       });
     },

@@ -52,6 +52,20 @@ export class Connection {
     }
   }
 
+  /**
+   * As `transaction`, without waiting for the disk: for what is made again from the journal or a saved backlog. A
+   * power cut may undo it, but only whole and with all that followed, and the next full transaction flushes it.
+   */
+  derivedTransaction<Result>(write: () => Result): Result {
+    if (this.database.inTransaction) return write();
+    this.database.exec('PRAGMA synchronous = NORMAL');
+    try {
+      return this.transaction(write);
+    } finally {
+      this.database.exec('PRAGMA synchronous = FULL');
+    }
+  }
+
   close(): void {
     this.database.close();
   }

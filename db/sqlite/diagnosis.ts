@@ -26,7 +26,7 @@ function sqliteCohorts(connection: Connection): CohortStore {
       parsed('SELECT tally FROM cohorts WHERE cohort = ? AND player = ?', cohort, player),
 
     async write({ profiles, tallies, cleared, suspected }) {
-      connection.transaction(() => {
+      connection.derivedTransaction(() => {
         for (const { session, profile } of profiles) {
           if (profile)
             connection.run('INSERT OR REPLACE INTO profiles VALUES (?, ?)', session, JSON.stringify(profile));

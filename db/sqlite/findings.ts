@@ -53,7 +53,7 @@ export function sqliteFindings(connection: Connection): FindingStore {
 
   return {
     async apply(changes, origins, now) {
-      return connection.transaction(() =>
+      return connection.derivedTransaction(() =>
         changes.flatMap((change) => {
           const { before, after } = change;
           const isNewToProblem = after && after.problem !== before?.problem;

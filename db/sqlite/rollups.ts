@@ -46,7 +46,7 @@ export function sqliteRollups(connection: Connection): RollupStore {
       );
     },
     async replace(rollups, heat) {
-      connection.transaction(() => {
+      connection.derivedTransaction(() => {
         runEach(
           `INSERT INTO rollups (resolution_ms, start_t, body) VALUES (?, ?, ?)
            ON CONFLICT DO UPDATE SET body = excluded.body`,

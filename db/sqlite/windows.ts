@@ -25,7 +25,7 @@ function conditionsOf({ first, last, server, map, flags }: WindowQuery): Conditi
 export function sqliteWindows(connection: Connection): WindowStore {
   return {
     async put(sessions, servers, emptied) {
-      connection.transaction(() => {
+      connection.derivedTransaction(() => {
         for (const { session, minute, server, flags, summary } of sessions) {
           const sql = 'INSERT OR REPLACE INTO session_windows VALUES (?, ?, ?, ?, ?)';
           connection.run(sql, session, minute, server, flags, JSON.stringify(summary));

@@ -557,7 +557,7 @@ guard(Agent)
 guard(Session)
 
 local DEFAULTS = {
-  flush_interval_ms = 500,
+  flush_interval_ms = 1000,
   max_queue_bytes = 32 * 1024 * 1024,
   request_timeout_ms = 10000,
   min_retry_delay_ms = 250,

@@ -11,7 +11,7 @@ export interface AgentOptions {
   build?: string;
   /** Frames a second. */
   tickRate?: number;
-  /** How long an event may wait before it is sent. Default 500. */
+  /** How long an event may wait before it is sent. Default 1,000. */
   flushIntervalMs?: number;
   /** How much may wait for the collector before positions are dropped. Default 32 MiB. */
   maxQueueBytes?: number;
@@ -107,7 +107,7 @@ export function settingsFromOptions(options: AgentOptions): AgentSettings {
     token: read('token', 'string')?.trim(),
     build: read('build', 'string'),
     tickRate: read('tickRate', 'number'),
-    flushIntervalMs: delayMs('flushIntervalMs', 500),
+    flushIntervalMs: delayMs('flushIntervalMs', 1000),
     maxQueueBytes: read('maxQueueBytes', 'number') ?? 32 * 1024 * 1024,
     spoolDir: read('spoolDir', 'string') || undefined,
     maxSpoolBytes: read('maxSpoolBytes', 'number') ?? 1024 ** 3,

@@ -9,6 +9,7 @@ import { jsonOfRow, layoutOfKind, SAMPLE_LAYOUTS, TIME_OF_UNTIMED } from '../wir
 import { Field, ROW_STRIDE, RowKind, Rows } from '../wire/rows';
 import { countOfSegment, decodeSegment, encodeSegment } from '../wire/segment';
 import { type CheckedBatch, lineTooLong } from './event-intake';
+import { type Extent, extentOfRows, packExtents } from './extents';
 
 const scratch = new Rows(1024);
 const textEncoder = new TextEncoder();
@@ -25,14 +26,16 @@ export function checkCompactBatch(body: Uint8Array): CheckedBatch {
       throw new UserError('too-large', `the batch holds ${eventCount} events, over the limit of ${MAX_BATCH_EVENTS}`);
     }
     const rejected: Rejection[] = [];
+    const extents: Extent[] = [];
     let firstLine = 1;
     const kept = entries.map((entry) => {
       const checked = checkEntry(entry, firstLine, rejected);
       firstLine += scratch.length;
+      extents.push(extentOfRows(scratch));
       return checked;
     });
     const result = { accepted: eventCount - rejected.length, rejected };
-    if (rejected.length === 0) return { body, result };
+    if (rejected.length === 0) return { body, result, extents: packExtents(extents) };
     const writer = new BatchWriter();
     for (const entry of kept) writer.addEntry(entry);
     return { body: writer.finish(), result };

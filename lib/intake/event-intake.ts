@@ -3,12 +3,15 @@ import type { GameEvent, IngestResult, Rejection } from '../model/events';
 import { MAX_LINE_BYTES } from '../model/limits';
 import { findEventError } from '../model/validate-event';
 import { StreamRows } from '../wire/batch';
+import { extentOfRows, packExtents } from './extents';
 import { SampleScanner } from './sample-scanner';
 
 /** A batch that holds only valid events, in the compact encoding, and the answer for its sender. */
 export interface CheckedBatch {
   body: Uint8Array;
   result: IngestResult;
+  /** Of each stream in `body`, packed. Whoever had the rows at hand can save the engine from decoding them again. */
+  extents?: Float64Array;
 }
 
 const strictUtf8 = new TextDecoder('utf-8', { fatal: true });
@@ -76,6 +79,7 @@ export class EventIntake {
   }
 
   finish(): CheckedBatch {
-    return { body: this.streams.toBatch(), result: { accepted: this.accepted, rejected: this.rejected } };
+    const extents = packExtents([...this.streams.values()].filter((rows) => rows.length > 0).map(extentOfRows));
+    return { body: this.streams.toBatch(), result: { accepted: this.accepted, rejected: this.rejected }, extents };
   }
 }

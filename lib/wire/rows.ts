@@ -39,8 +39,9 @@ export class Rows {
   readonly texts = new Map<number, string>();
   private readonly parsed = new Map<number, object>();
 
-  constructor(capacity = 16) {
-    this.values = new Float64Array(capacity * ROW_STRIDE);
+  /** `memory` is used if it is large enough. The rows then last only until its owner uses it again. */
+  constructor(capacity = 16, memory?: Float64Array) {
+    this.values = memory && memory.length >= capacity * ROW_STRIDE ? memory : new Float64Array(capacity * ROW_STRIDE);
   }
 
   get(index: number, field: Field): number {

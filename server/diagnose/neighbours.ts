@@ -7,6 +7,7 @@ import type { JoinEvent } from '@/lib/model/events';
 import { kindOfStream, ownerOfStream, type StreamKey, sessionStream } from '@/lib/model/stream';
 import type { Rows } from '@/lib/wire/rows';
 import type { Core } from '../engine/core';
+import { readingMemory } from '../recording/recording';
 import type { StreamSummary } from '../recording/stream-summary';
 
 const MAX_CACHED_ROWS = 400_000;
@@ -32,6 +33,7 @@ export class Neighbours {
   private readonly rosters = new LRUCache<string, Map<number, Roster>>({ max: MAX_CACHED_SERVERS });
   /** A read that a batch overtook must not be cached. */
   private batches = 0;
+  private readonly memory = readingMemory();
 
   constructor(private readonly core: Core) {
     core.signals.batch.on(({ streams }) => {
@@ -57,7 +59,10 @@ export class Neighbours {
     const stream = sessionStream(session);
     return this.byMinute(this.sketches, stream, minute, async () => {
       const cached = this.rows.peek(stream);
-      return sketchOf(cached?.minute === minute ? cached.rows : await this.read(stream, minute), contextOf(minute));
+      return sketchOf(
+        cached?.minute === minute ? cached.rows : await this.read(stream, minute, this.memory),
+        contextOf(minute),
+      );
     });
   }
 
@@ -84,8 +89,8 @@ export class Neighbours {
     return found;
   }
 
-  private async read(stream: StreamKey, minute: number): Promise<Rows> {
-    return (await this.core.recording.withState(stream, contextOf(minute))).rows;
+  private async read(stream: StreamKey, minute: number, memory?: Float64Array): Promise<Rows> {
+    return (await this.core.recording.withState(stream, contextOf(minute), { memory })).rows;
   }
 
   private async byMinute<Value>(

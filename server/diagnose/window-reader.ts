@@ -4,7 +4,7 @@ import { indexAfter, indexAtOrAfter, rangesOverlap } from '@/lib/track/order';
 import { standingRows } from '@/lib/track/standing';
 import { Rows } from '@/lib/wire/rows';
 import type { Core } from '../engine/core';
-import type { Excerpt } from '../recording/recording';
+import { type Excerpt, readingMemory } from '../recording/recording';
 
 interface Stretch extends Excerpt {
   stream: StreamKey;
@@ -20,6 +20,7 @@ interface Stretch extends Excerpt {
 export class WindowReader {
   private stretch: Stretch | undefined;
   private reading: StreamKey | undefined;
+  private readonly memory = readingMemory();
 
   constructor(private readonly core: Core) {
     const forget = (): void => {
@@ -32,12 +33,12 @@ export class WindowReader {
     core.signals.sessionsRemoved.on(forget);
   }
 
-  /** The same as `withState` over the minute's context. The minutes up to `aheadTo` will be asked for next. */
+  /** The same as `withState` over the minute's context. The minutes up to `aheadTo` will be asked for next. The rows last until the next read. */
   async read(stream: StreamKey, minute: number, aheadTo: number): Promise<Excerpt> {
     const context = contextOf(minute);
     let { stretch } = this;
     if (stretch?.stream !== stream || minute < stretch.first || minute > stretch.last) {
-      if (aheadTo === minute) return this.core.recording.withState(stream, context);
+      if (aheadTo === minute) return this.core.recording.withState(stream, context, { memory: this.memory });
       this.reading = stream;
       const excerpt = await this.core.recording.withState(stream, {
         start: context.start,
@@ -49,7 +50,7 @@ export class WindowReader {
     stretch.standing.append(stretch.rows, stretch.from, from);
     Object.assign(stretch, { standing: standingRows(stretch.standing), from, first: minute + 1 });
     this.stretch = this.reading === stream && minute < stretch.last ? stretch : undefined;
-    const rows = new Rows();
+    const rows = new Rows(0, this.memory);
     rows.append(stretch.standing);
     rows.append(stretch.rows, from, indexAfter(stretch.rows, context.end));
     return { rows, damaged: stretch.damaged.filter((range) => rangesOverlap(range, context)) };

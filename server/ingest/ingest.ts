@@ -149,7 +149,7 @@ export class Ingest {
         repeats.push([request, earlier]);
         continue;
       }
-      const streams = summariseBatch(request.body);
+      const streams = summariseBatch(request.body, request.extents);
       const refusal = request.source === 'agent' && this.refusalOfNewSessions(streams);
       if (refusal) {
         request.reject(refusal);

@@ -23,11 +23,29 @@ export interface PlaceQuery extends TimeRange {
   map?: string;
 }
 
+export interface ReadOptions {
+  /** The next `pos` and `claim` follow, so that a track can be drawn to the very end. */
+  beyondEnd?: boolean;
+  /** For a reader that is done with each excerpt before its next: fresh memory costs as much as decoding into it. */
+  memory?: Float64Array;
+}
+
+interface LoadOptions extends Pick<ReadOptions, 'memory'> {
+  head?: HeadSnapshot;
+  /** Rows to leave at the front, for the caller to fill. */
+  spareRows?: number;
+}
+
 /** A stream's head as a read found it. A seal may finish during the read. */
 interface HeadSnapshot {
   runs: readonly Run[];
   /** Chunks from this batch on repeat what `runs` holds. */
   beforeBatch: number;
+}
+
+/** Room for the rows round one minute of a busy session, as `ReadOptions.memory`. */
+export function readingMemory(): Float64Array {
+  return new Rows(16_384).values;
 }
 
 /** How many events one page of `page` aims at. */
@@ -56,11 +74,14 @@ export class Recording {
 
   /**
    * What still stood when the range began (see `standingRows`), then the events within it.
-   * With `beyondEnd`, the next `pos` and `claim` follow, so that a track can be drawn to the very end.
    */
-  async withState(stream: StreamKey, range: TimeRange, options: { beyondEnd?: boolean } = {}): Promise<Excerpt> {
+  async withState(stream: StreamKey, range: TimeRange, options: ReadOptions = {}): Promise<Excerpt> {
     const loadEnd = options.beyondEnd ? range.end + LOOK_AHEAD_MS : range.end;
-    const { rows, damaged } = await this.loadFromKeyframe(stream, { start: range.start, end: loadEnd });
+    const { rows, damaged } = await this.loadFromKeyframe(
+      stream,
+      { start: range.start, end: loadEnd },
+      { memory: options.memory },
+    );
     const from = indexAtOrAfter(rows, range.start);
     let to = Math.max(from, indexAfter(rows, range.end));
     // In place, since copying a minute of rows costs as much as decoding it.
@@ -82,7 +103,7 @@ export class Recording {
 
   /** For the sealer: the rows that, with those of the stream's oldest run, give the state throughout that run. */
   sealedBefore(stream: StreamKey, run: Run): Promise<Excerpt> {
-    return this.loadFromKeyframe(stream, run, { runs: [], beforeBatch: run.firstBatch });
+    return this.loadFromKeyframe(stream, run, { head: { runs: [], beforeBatch: run.firstBatch } });
   }
 
   /** Reads a stream of any length in pages of bounded size. A page never splits one instant. */
@@ -139,20 +160,20 @@ export class Recording {
   }
 
   /** Sorted rows that begin with the last keyframe before the range, and are complete from there to its end. */
-  private async loadFromKeyframe(stream: StreamKey, range: TimeRange, head = this.snapshot(stream)): Promise<Excerpt> {
+  private async loadFromKeyframe(stream: StreamKey, range: TimeRange, options: LoadOptions = {}): Promise<Excerpt> {
+    const { head = this.snapshot(stream), memory } = options;
     // A keyframe knows nothing of the head, so it must be older than all of it.
     const before = Math.min(range.start, ...head.runs.map((run) => run.start));
     let keyframe = await this.store.chunks.keyframeBefore(stream, before);
     while (keyframe && findChunkDamage(keyframe.body)) {
       keyframe = await this.store.chunks.keyframeBefore(stream, keyframe.t);
     }
-    if (!keyframe) return this.load(stream, { start: ALL_TIME.start, end: range.end }, head);
+    if (!keyframe) return this.load(stream, { start: ALL_TIME.start, end: range.end }, { head, memory });
     const standing = decodeChunk(keyframe.body);
     const { rows, damaged } = await this.load(
       stream,
       { start: nextAfter(keyframe.t), end: range.end },
-      head,
-      standing.length,
+      { head, memory, spareRows: standing.length },
     );
     // The keyframe takes the place of the room left for it, and of whatever it already covers.
     const first = indexAfter(rows, keyframe.t) - standing.length;
@@ -160,16 +181,15 @@ export class Recording {
     return { rows: first === 0 ? rows : rows.narrow(first, rows.length), damaged };
   }
 
-  /** Sorted rows that cover the range, and may reach past it, after `spareRows` that the caller will fill. */
-  private async load(
-    stream: StreamKey,
-    range: TimeRange,
-    head = this.snapshot(stream),
-    spareRows = 0,
-  ): Promise<Excerpt> {
+  /** Sorted rows that cover the range, and may reach past it. */
+  private async load(stream: StreamKey, range: TimeRange, options: LoadOptions = {}): Promise<Excerpt> {
+    const { head = this.snapshot(stream), memory, spareRows = 0 } = options;
     const chunks = await this.store.chunks.overlapping(stream, range, head.beforeBatch);
     const unsealed = head.runs.filter((run) => rangesOverlap(run, range));
-    const rows = new Rows([...chunks, ...unsealed].reduce((sum, part) => sum + part.eventCount, spareRows));
+    const rows = new Rows(
+      [...chunks, ...unsealed].reduce((sum, part) => sum + part.eventCount, spareRows),
+      memory,
+    );
     for (let count = 0; count < spareRows; count++) rows.add(RowKind.Event, -Infinity);
     const damaged: TimeRange[] = [];
     for (const chunk of chunks) {

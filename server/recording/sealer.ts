@@ -1,6 +1,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { type Keyframe, MAX_CHUNK_SPAN_MS, type SealedRun } from '@/db/chunks';
 import type { Store } from '@/db/store';
+import { extentOfRows } from '@/lib/intake/extents';
 import { kindOfStream, type StreamKey } from '@/lib/model/stream';
 import { indexAfter, sortRows } from '@/lib/track/order';
 import { standingRows, statefulRows } from '@/lib/track/standing';
@@ -9,7 +10,6 @@ import type { Signal } from '../engine/signal';
 import { encodeChunk } from './chunk-codec';
 import type { Head, Run } from './head';
 import type { Recording } from './recording';
-import { boxOfRows } from './stream-summary';
 
 const MAX_CHUNK_EVENTS = 4096;
 /** One transaction's worth: some tens of milliseconds, after which ingest and queries get their turn. */
@@ -119,7 +119,7 @@ export class Sealer {
       const to = Math.min(from + MAX_CHUNK_EVENTS, indexAfter(rows, start + MAX_CHUNK_SPAN_MS));
       const part = rows.slice(from, to);
       parts.push(part);
-      const extent = { start, end: rows.time(to - 1), eventCount: part.length, box: boxOfRows(part) };
+      const extent = { start, end: rows.time(to - 1), eventCount: part.length, box: extentOfRows(part).box };
       chunks.push({ ...extent, lastBatch: run.lastBatch, part: chunks.length, body: encodeChunk(part) });
       from = to;
     }

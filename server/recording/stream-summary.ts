@@ -1,10 +1,11 @@
-import { emptyBox, extendBox, type GridBox } from '@/lib/geometry/box';
+import type { GridBox } from '@/lib/geometry/box';
+import { extentOfRows, unpackExtent } from '@/lib/intake/extents';
 import type { GameEvent } from '@/lib/model/events';
 import type { TimeRange } from '@/lib/model/page';
 import type { StreamKey } from '@/lib/model/stream';
 import { readBatch } from '@/lib/wire/batch';
-import { Field, ROW_STRIDE, RowKind, Rows } from '@/lib/wire/rows';
-import { decodeSegment } from '@/lib/wire/segment';
+import { Rows } from '@/lib/wire/rows';
+import { countOfSegment, decodeSegment } from '@/lib/wire/segment';
 
 /** One stream's part of one batch. */
 export interface StreamSummary extends TimeRange {
@@ -21,34 +22,26 @@ export interface StreamSummary extends TimeRange {
 
 const scratch = new Rows(1024);
 
-export function boxOfRows({ values, length }: Rows): GridBox {
-  const box = emptyBox();
-  for (let offset = 0; offset < length * ROW_STRIDE; offset += ROW_STRIDE) {
-    if (values[offset] === RowKind.Pos || values[offset] === RowKind.Claim) {
-      extendBox(box, values[offset + Field.Col], values[offset + Field.Row]);
-    }
-  }
-  return box;
+/** Gives the events that are not samples, in order of arrival. */
+function eventsOf(rows: Rows): GameEvent[] {
+  return [...rows.texts.keys()].sort((one, other) => one - other).flatMap((index) => rows.event(index) ?? []);
 }
 
-export function summariseBatch(body: Uint8Array): StreamSummary[] {
-  return readBatch(body).flatMap(({ stream, segment }) => {
-    scratch.clear();
-    decodeSegment(segment, scratch);
-    let start = Infinity;
-    let end = -Infinity;
-    let corrections = 0;
-    const events: GameEvent[] = [];
-    for (let index = 0; index < scratch.length; index++) {
-      start = Math.min(start, scratch.time(index));
-      end = Math.max(end, scratch.time(index));
-      const event = scratch.event(index);
-      if (event) events.push(event);
-      if (event?.type === 'correction') corrections++;
-    }
-    const eventCount = scratch.length;
-    return eventCount === 0
-      ? []
-      : { stream, segment, start, end, eventCount, corrections, events, box: boxOfRows(scratch) };
-  });
+function decoded(segment: Uint8Array): Rows {
+  scratch.clear();
+  return decodeSegment(segment, scratch);
+}
+
+/** With `extents`, a segment of nothing but samples, which most are, is not decoded. */
+export function summariseBatch(body: Uint8Array, extents?: Float64Array): StreamSummary[] {
+  const summaries: StreamSummary[] = [];
+  for (const [place, { stream, segment }] of readBatch(body).entries()) {
+    const eventCount = countOfSegment(segment);
+    if (eventCount === 0) continue;
+    const { start, end, box, hasEvents } = extents ? unpackExtent(extents, place) : extentOfRows(decoded(segment));
+    const events = hasEvents ? eventsOf(extents ? decoded(segment) : scratch) : [];
+    const corrections = hasEvents ? events.filter(({ type }) => type === 'correction').length : 0;
+    summaries.push({ stream, segment, start, end, eventCount, corrections, events, box });
+  }
+  return summaries;
 }

@@ -1,4 +1,5 @@
 import { emptyBox, extendBox, type GridBox, isEmptyBox, padBox } from '@/lib/geometry/box';
+import { extentOfRows } from '@/lib/intake/extents';
 import type { TimeRange } from '@/lib/model/page';
 import type { Place } from '@/lib/model/replay';
 import type { Session } from '@/lib/model/session';
@@ -9,7 +10,6 @@ import type { Rows } from '@/lib/wire/rows';
 import type { Core } from '../engine/core';
 import type { Maps } from '../maps/maps';
 import type { Excerpt } from '../recording/recording';
-import { boxOfRows } from '../recording/stream-summary';
 import { actorOf, pacer } from './reading';
 
 export interface Neighbour extends Excerpt {
@@ -128,7 +128,7 @@ export class Neighbours {
       if (!placesOf(session, rows, range).some((place) => search.places.has(place))) continue;
       if ([...rows.texts.keys()].some((at) => rows.time(at) < range.start && rows.event(at)?.type === 'leave'))
         continue;
-      const rank = wanted.has(session.id) ? -1 : box ? tilesBetween(box, boxOfRows(rows)) : 0;
+      const rank = wanted.has(session.id) ? -1 : box ? tilesBetween(box, extentOfRows(rows).box) : 0;
       if (rank <= reachTiles) found.push({ session, ...excerpt, rank });
     }
     return {

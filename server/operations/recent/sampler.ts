@@ -10,7 +10,7 @@ import type { RecentSession } from './recent-session';
 import type { RecentTallies } from './recent-tallies';
 
 /** With more sessions than this, each is looked at once in `LIVE_STEP_MS`, and not in every batch. */
-const MAX_FULLY_SAMPLED_SESSIONS = 1000;
+const MAX_FULLY_SAMPLED_SESSIONS = 300;
 const TRAFFIC_STEP_MS = 200;
 /** One position never stands for more than this of traffic. */
 const MAX_TRAFFIC_WEIGHT_MS = 2 * LIVE_STEP_MS;

@@ -4,7 +4,7 @@ import { createAgent } from '@/lib/agent';
 
 const TICK_RATE = 20;
 /** The agent's default flush interval, in frames. */
-const FRAMES_PER_FLUSH = 10;
+const FRAMES_PER_FLUSH = 20;
 const CALLS_PER_ROUND = 200_000;
 const ROUNDS = 7;
 

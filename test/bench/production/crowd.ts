@@ -168,7 +168,7 @@ export async function recordCrowds({ servers, seconds, startT, players = PLAYERS
     for (let frame = 1; frame <= seconds * TICK_RATE; frame++) {
       crowd.step(startT + frame * FRAME_MS);
       // The agent's default interval.
-      if (frame % (TICK_RATE / 2) === 0) await crowd.agent.flush();
+      if (frame % TICK_RATE === 0) await crowd.agent.flush();
     }
     await crowd.agent.close();
     recordings.push(batches);
