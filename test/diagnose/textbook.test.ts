@@ -203,6 +203,14 @@ describe('one session with one fault', () => {
     expect(findings).toMatchObject([{ verdict: 'bug', evidence: { facts: { skill: 'Blink' } } }]);
   });
 
+  test('a leap no longer than the replay of a late correction is no teleport', async () => {
+    const events = scripted({
+      client: (ms) => ahead(honest(ms), ms >= 9600 ? 4 : 0.1),
+      isCorrected: (ms) => ms === 8000,
+    });
+    expect((await findingsOf(events)).filter(({ verdict }) => verdict === 'cheat')).toEqual([]);
+  });
+
   test('a paused server, and a slow one', async () => {
     const paused = scripted({ arrival: heldUntil(5000, 9000), isCorrected: within(5000, 7000) });
     expect(await told([...serverEvents(20_000, (ms) => !within(5000, 9000)(ms)), ...paused])).toEqual([

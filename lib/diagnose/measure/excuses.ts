@@ -123,12 +123,15 @@ export class Excuses {
     return false;
   }
 
-  /** After a large correction a client may land anywhere between its replayed moves and the corrections still to come. */
+  /** After a correction a client may land anywhere between its replayed moves and the corrections still to come. */
   isShaken({ from, to, start, end }: Step): boolean {
-    const earliest = start - (this.scene.rttAt(end) ?? 1000) - SKILL_MS;
+    const earliest = start - (this.scene.rttAt(end) ?? 2000) - SKILL_MS;
+    const replayTiles = (t: number): number => this.scene.reachTiles(this.scene.rules.lenientAt(t, end), end - t);
     return this.scene.track.corrections.some(
       ({ t, client, to: target }) =>
-        t >= earliest && t <= start && client && 3 * distance(client, target) > distance(from, to),
+        t >= earliest &&
+        t <= start &&
+        Math.max(replayTiles(t), client ? 3 * distance(client, target) : 0) > distance(from, to),
     );
   }
 
