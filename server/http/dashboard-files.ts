@@ -18,6 +18,10 @@ export function dashboardFiles(dashboardDir: string): RequestListener {
       const isImmutable = path.startsWith('/_next/static/');
       response.setHeader('Cache-Control', isImmutable ? 'public, max-age=31536000, immutable' : 'no-cache');
     },
-    onNoMatch: (_, response) => response.writeHead(404, { 'Content-Type': 'text/html' }).end(notFoundPage),
+    onNoMatch(request, response) {
+      // Browsers ask for this whenever a page's own icon is not yet known.
+      if (request.url === '/favicon.ico') response.writeHead(301, { Location: '/icon.svg' }).end();
+      else response.writeHead(404, { 'Content-Type': 'text/html' }).end(notFoundPage);
+    },
   });
 }
