@@ -110,6 +110,8 @@ it('shows how to connect, then the first data, a lost connection, and what happe
   ]);
   await page.getByText(/^1 in all/).waitFor();
 
+  // The other pages' scripts are fetched ahead, and one that is cut off stays missing until a reload.
+  await page.waitForLoadState('networkidle');
   await collector.close();
   await page.getByText('The connection to the collector is lost').waitFor();
   const meanwhile = await startCollector({ data: collector.dataDir });

@@ -112,10 +112,10 @@ it("leaves no trace of an erased player in the folder, and keeps everyone else's
   const report = {
     type: 'mark',
     t: T0,
-    kind: 'report',
+    kind: 'bug',
     text: 'secret-report',
     server: 'eu-1',
-    accused: 'secret-player',
+    player: 'secret-player',
   };
   const tick = { type: 'tick', server: 'eu-1', t: T0 };
   await collector.post([
