@@ -1,5 +1,5 @@
 import { DateTime, IANAZone } from 'luxon';
-import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { formatDuration } from './format';
 import { createPreference } from './preference';
 
@@ -39,7 +39,13 @@ export function createTimeFormat(zone: string): TimeFormat {
     const isOtherYear = style === 'dateTime' && time.year !== new Date().getFullYear();
     return time.toFormat(isOtherYear ? 'd LLL yyyy HH:mm:ss' : PATTERNS[style]);
   };
-  const zoneName = (t = Date.now()): string => at(t).offsetNameShort ?? '';
+  // Each look-up of a name builds an Intl formatter, and a table asks for one in every row.
+  const namesByOffset = new Map<number, string>();
+  const zoneName = (t = Date.now()): string => {
+    const time = at(t);
+    if (!namesByOffset.has(time.offset)) namesByOffset.set(time.offset, time.offsetNameShort ?? '');
+    return namesByOffset.get(time.offset) as string;
+  };
   return {
     zone,
     bare,
@@ -53,12 +59,16 @@ export function createTimeFormat(zone: string): TimeFormat {
   };
 }
 
+/** Shared by all components, because making one is slow. */
+let shared: { chosen: string; format: TimeFormat } | undefined;
+
 export function useTimeFormat(): TimeFormat {
   const chosen = timeZonePreference.use();
-  return useMemo(
-    () => createTimeFormat(IANAZone.isValidZone(chosen) ? chosen : Intl.DateTimeFormat().resolvedOptions().timeZone),
-    [chosen],
-  );
+  if (shared?.chosen !== chosen) {
+    const zone = IANAZone.isValidZone(chosen) ? chosen : Intl.DateTimeFormat().resolvedOptions().timeZone;
+    shared = { chosen, format: createTimeFormat(zone) };
+  }
+  return shared.format;
 }
 
 export function useNow(intervalMs = 1000): number {
