@@ -49,6 +49,7 @@ async function runDemo(flags: DemoFlags): Promise<void> {
   try {
     const { seed, players, history, healthy = false } = flags;
     console.error(`Starting the demo game with ${players} ${players === 1 ? 'player' : 'players'}…`);
+    console.error(`Its history takes some seconds to play, and you can watch it arrive at ${collector.url}`);
     const demo = await startDemo(collector, { seed, players, historyMs: history * 60_000, healthy });
     const announced = demo.ready.then(() => {
       console.log(`Isotrace is at ${collector.url}`);
