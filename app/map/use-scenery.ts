@@ -1,4 +1,4 @@
-import { type UseQueryResult, useQueries, useQuery } from '@tanstack/react-query';
+import { type UseQueryOptions, type UseQueryResult, useQueries, useQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
 import type { MapScene, SceneQuery } from '@/lib/model/map';
 import { api } from '../data/api';
@@ -21,6 +21,16 @@ const ART_KEPT_MS = 60_000;
 /** Each is large, and a stretch of time seldom spans more imports than this. The latest are loaded. */
 const MAX_VERSIONS = 4;
 
+function artQueriesOf(scene: MapScene | undefined): UseQueryOptions<MapArt>[] {
+  const versions = [...new Set(scene?.periods.flatMap(({ geometry }) => geometry.version ?? []))].slice(-MAX_VERSIONS);
+  return versions.map((version) => ({
+    queryKey: ['map art', version],
+    queryFn: () => loadMapArt(version),
+    staleTime: 'static',
+    gcTime: ART_KEPT_MS,
+  }));
+}
+
 function combineArt(results: UseQueryResult<MapArt>[]): { arts: MapArt[] } & Omit<SceneryState, 'scenery'> {
   return {
     arts: results.flatMap(({ data }) => data ?? []),
@@ -35,21 +45,17 @@ export function useScenery({ map, server, instance, start, end, live }: SceneryQ
   const query = { server, instance, start, end };
   const { data, isLoading, error } = useQuery<MapScene>({
     queryKey: [path, query],
-    queryFn: ({ signal }) => api.get(path, query, signal),
+    async queryFn({ client, signal }) {
+      const scene = await api.get<MapScene>(path, query, signal);
+      // The art need not wait for a render.
+      for (const art of artQueriesOf(scene)) if (!client.getQueryState(art.queryKey)) void client.prefetchQuery(art);
+      return scene;
+    },
     enabled: Boolean(map),
     refetchInterval: live ? LIVE_REFRESH_MS : false,
     placeholderData: (previous) => (previous?.periods[0].geometry.map === map ? previous : undefined),
   });
-  const versions = [...new Set(data?.periods.flatMap(({ geometry }) => geometry.version ?? []))].slice(-MAX_VERSIONS);
-  const art = useQueries({
-    queries: versions.map((version) => ({
-      queryKey: ['map art', version],
-      queryFn: () => loadMapArt(version),
-      staleTime: 'static' as const,
-      gcTime: ART_KEPT_MS,
-    })),
-    combine: combineArt,
-  });
+  const art = useQueries({ queries: artQueriesOf(data), combine: combineArt });
   const { arts } = art;
   const scenery = useMemo(() => (data ? new Scenery(data, arts) : Scenery.undeclared(map ?? '')), [data, arts, map]);
   return { scenery, isLoading: isLoading || art.isLoading, error: error ?? art.error };

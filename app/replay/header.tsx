@@ -8,7 +8,7 @@ import { OpenCaseButton } from '../review/open-case';
 import { useCan } from '../shell/account';
 import { Badge, Button, CopyButton, IconButton, LiveBadge, Muted, PageHeader, useTimeFormat } from '../ui';
 import { savePicture } from './save-file';
-import { type ReplayProps, usePlayerState } from './use-replay';
+import { type ReplayProps, usePlayerPart } from './use-replay';
 import type { DialogId } from './workbench';
 
 interface HeaderProps extends ReplayProps {
@@ -17,7 +17,7 @@ interface HeaderProps extends ReplayProps {
 }
 
 export function Header({ replay, onOpen, onSwitch }: HeaderProps): ReactNode {
-  const { outline } = usePlayerState(replay);
+  const outline = usePlayerPart(replay, 'outline');
   const time = useTimeFormat();
   const can = useCan();
   if (!outline) return <PageHeader title="Replay" />;

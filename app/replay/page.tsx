@@ -8,9 +8,16 @@ import { type View, viewOfQuery } from '@/lib/replay/view';
 import { useApi } from '../data';
 import { Empty, ErrorState, LinkButton, Loading, Page, PageHeader, Row } from '../ui';
 import { viewOfFinding } from './replay';
+import { loadEarly } from './use-replay';
 import { Workbench } from './workbench';
 
 type Write = (query: string) => void;
+
+// This runs well before React has mounted anything.
+if (typeof location !== 'undefined' && location.pathname === '/replay') {
+  const { subject, ...view } = viewOfQuery(location.search);
+  if (subject) loadEarly({ ...view, subject });
+}
 
 function NothingChosen(): ReactNode {
   const actions = (

@@ -13,12 +13,15 @@ import type { Whereabouts } from '@/lib/track/track';
 import { MapView } from '../map/map-view';
 import { sentenceOf } from '../ui';
 import { httpSource } from './http-source';
+import { TileLoader } from './timeline/tile-loader';
 
 const DEFAULT_TILE_PX = 64;
 const LIVE_REFRESH_MS = 1000;
 const OPEN_REFRESH_MS = 10_000;
 /** Text that changes faster than this cannot be read, and would cost more than the map. */
 const READABLE_INTERVAL_MS = 125;
+/** Most windows come sooner than this. Drawing an empty scene meanwhile would only hold them up. */
+const PICTURE_KEPT_MS = 120;
 const MESSAGE_MS = 4000;
 const FINDING_LEAD_MS = 2000;
 const MIN_FINDING_SPAN_MS = 30_000;
@@ -40,6 +43,7 @@ export function viewOfFinding(finding: Finding): Pick<View, 'subject' | 'finding
 /** One open replay: its player, its map and the state that its panels share. It lives outside React. */
 export class Replay {
   readonly player: Player;
+  readonly tiles: TileLoader;
   readonly map = new MapView();
   readonly options: Store<ViewOptions>;
   /** What the lanes span; `undefined` until the outline has come. */
@@ -60,11 +64,13 @@ export class Replay {
   private lastReadableAt = 0;
   private shownT = NaN;
   private mustFitFigures: boolean;
+  private pictureTimer: ReturnType<typeof setTimeout> | undefined;
   private messageTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(readonly opened: View & { subject: Subject }) {
     const { subject, t, speed, loop, at, tilePx, layers, trailMs, panel, finding, shift, tolerance, ignore } = opened;
     this.player = new Player(httpSource, subject, { t, loop });
+    this.tiles = new TileLoader(this.player.session);
     this.player.setSpeed(speed);
     this.player.setTrail(trailMs);
     this.options = new Store<ViewOptions>({ layers, trailMs, panel, finding, shift, tolerance, ignore });
@@ -96,6 +102,17 @@ export class Replay {
     return { start: storedFrom, end: live ? (Math.floor(end / LIVE_HEADROOM_MS) + 1.25) * LIVE_HEADROOM_MS : end };
   }
 
+  /** Loads the first picture and then its lanes, before anything shows them. */
+  preload(): void {
+    const { player, tiles } = this;
+    const stop = player.onState(() => {
+      if (!player.state.outline || player.state.status === 'buffering') return;
+      stop();
+      if (!this.range.get()) tiles.want(tiles.keysCovering(this.openingRange));
+    });
+    void player.refresh();
+  }
+
   /** Opens it, and gives the function that closes it. */
   start(): () => void {
     const { player, map } = this;
@@ -108,11 +125,14 @@ export class Replay {
       refreshedAt = performance.now();
       void player.refresh();
     }, LIVE_REFRESH_MS);
-    void player.refresh();
+    // Its player may have begun already.
+    if (player.state.outline) player.seek(player.t);
+    else player.retry();
     return () => {
       for (const stop of stops) stop();
       clearInterval(timer);
       clearTimeout(this.messageTimer);
+      this.stopKeepingPicture();
       cancelAnimationFrame(this.frameRequest);
       this.frameRequest = 0;
       player.close();
@@ -182,29 +202,45 @@ export class Replay {
     this.player.setLoop(this.player.state.loop ? null : (this.range.get() ?? null));
   }
 
+  private get openingRange(): TimeRange {
+    return clampRange(this.opened.range ?? rangeRound(this.player.t, this.bounds), this.bounds);
+  }
+
   private show(): void {
-    const { player, map } = this;
+    const { player } = this;
     const { outline, status } = player.state;
     if (!outline) return;
-    map.setTime(player.t);
-    map.invalidate();
+    // Unlike `setTime`, this asks for no frame.
+    this.map.t = player.t;
     const here = player.scene.focus?.whereaboutsAt(player.t);
     const known = this.whereabouts.get();
     if (here && (here.map !== known?.map || here.instance !== known.instance)) this.whereabouts.set(here);
     if (this.mustFitFigures && player.scene.others.length > 0) this.fitFigures();
     const range = this.range.get();
     // Only a playhead that moves turns the page, so that the lanes can be panned away from it.
-    if (!range) this.showRange(this.opened.range ?? rangeRound(player.t, this.bounds));
+    if (!range) this.range.set(this.openingRange);
     else if (player.t !== this.shownT) this.range.set(rangeShowing(range, player.t, this.bounds));
     this.shownT = player.t;
 
     const isMoving = status === 'playing' || status === 'following';
-    if (!isMoving || performance.now() - this.lastReadableAt >= READABLE_INTERVAL_MS) {
-      this.lastReadableAt = performance.now();
-      this.readableScene.set(player.scene);
-    }
+    if (status === 'buffering') this.pictureTimer ??= setTimeout(() => this.showScene(false), PICTURE_KEPT_MS);
+    else this.showScene(isMoving);
     if (isMoving) this.frameRequest ||= requestAnimationFrame((now) => this.playFrame(now));
     else this.lastFrameAt = undefined;
+  }
+
+  private showScene(isMoving: boolean): void {
+    const { player, map } = this;
+    this.stopKeepingPicture();
+    map.invalidate();
+    if (isMoving && performance.now() - this.lastReadableAt < READABLE_INTERVAL_MS) return;
+    this.lastReadableAt = performance.now();
+    this.readableScene.set(player.scene);
+  }
+
+  private stopKeepingPicture(): void {
+    clearTimeout(this.pictureTimer);
+    this.pictureTimer = undefined;
   }
 
   private playFrame(now: number): void {

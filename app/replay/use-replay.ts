@@ -2,17 +2,30 @@ import { useEffect, useState, useSyncExternalStore } from 'react';
 import type { Subject } from '@/lib/model/replay';
 import type { PlayerState } from '@/lib/replay/player';
 import type { Store } from '@/lib/replay/store';
-import type { View } from '@/lib/replay/view';
+import { queryOfView, type View } from '@/lib/replay/view';
 import { Replay } from './replay';
 
 export interface ReplayProps {
   replay: Replay;
 }
 
+let early: Replay | undefined;
+
+/** Begins to load a view while the page is still being built. `useReplay` takes it over. */
+export function loadEarly(view: View & { subject: Subject }): void {
+  early = new Replay(view);
+  early.preload();
+}
+
 /** One replay for the life of a component, opened at the view that it first got. Any page can show it in a `Stage`. */
 export function useReplay(view: View & { subject: Subject }): Replay {
-  const [replay] = useState(() => new Replay(view));
-  useEffect(() => replay.start(), [replay]);
+  const [replay] = useState(() =>
+    early && queryOfView(early.opened) === queryOfView(view) ? early : new Replay(view),
+  );
+  useEffect(() => {
+    early = undefined;
+    return replay.start();
+  }, [replay]);
   return replay;
 }
 
@@ -22,6 +35,11 @@ export function useStore<Value>(store: Store<Value>): Value {
 
 export function usePlayerState({ player }: Replay): PlayerState {
   return useSyncExternalStore(player.onState, () => player.state);
+}
+
+/** One part of the state, so that a seek does not render what it leaves unchanged. */
+export function usePlayerPart<Key extends keyof PlayerState>({ player }: Replay, key: Key): PlayerState[Key] {
+  return useSyncExternalStore(player.onState, () => player.state[key]);
 }
 
 /** Runs `write` now and whenever the playhead moves, without a render. Keep it the same between renders. */

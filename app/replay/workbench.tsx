@@ -1,12 +1,11 @@
-import { type ReactNode, useEffect, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useEffect, useMemo, useState } from 'react';
 import type { Finding } from '@/lib/model/finding';
 import type { Page as ListPage } from '@/lib/model/page';
 import type { Bookmark, Subject } from '@/lib/model/replay';
 import { type PanelId, queryOfView, type View } from '@/lib/replay/view';
 import { useApi } from '../data';
 import { useCan } from '../shell/account';
-import { ErrorState, LinkButton, Page, PageHeader, Row, Tabs } from '../ui';
-import { DiffPanel } from './diff/diff-panel';
+import { ErrorState, LinkButton, Loading, Notice, Page, PageHeader, Row, Tabs } from '../ui';
 import { Header } from './header';
 import { BookmarkDialog } from './panels/bookmark-dialog';
 import { ClipDialog } from './panels/clip-dialog';
@@ -17,7 +16,7 @@ import styles from './replay.module.css';
 import { HelpSheet, playerShortcuts, useShortcuts } from './shortcuts';
 import { Stage } from './stage/stage';
 import { Timeline } from './timeline/timeline';
-import { usePlayerState, useReplay, useStore } from './use-replay';
+import { usePlayerPart, useReplay, useStore } from './use-replay';
 
 interface WorkbenchProps {
   view: View & { subject: Subject };
@@ -28,8 +27,24 @@ interface WorkbenchProps {
 
 export type DialogId = 'bookmark' | 'clip' | 'help';
 
-/** Browsers refuse an address that changes many times a second. */
-const ADDRESS_INTERVAL_MS = 400;
+/** It brings the diagnosis engine with it, which is more script than the rest of the replay. */
+const DiffPanel = lazy(() =>
+  import('./diff/diff-panel').then(
+    (loaded) => ({ default: loaded.DiffPanel }),
+    () => ({ default: DiffNotLoaded }),
+  ),
+);
+
+function DiffNotLoaded(): ReactNode {
+  return (
+    <Notice tone="danger">
+      The frame diff could not be loaded. Check that the collector is running, and reload the page.
+    </Notice>
+  );
+}
+
+/** A new address is much work for a browser, so it waits until the view has been still for this long. */
+const ADDRESS_REST_MS = 400;
 
 /** Keeps the address in step with the view, except while it plays. */
 function useAddress(replay: Replay, onViewChange: (query: string) => void): void {
@@ -38,10 +53,8 @@ function useAddress(replay: Replay, onViewChange: (query: string) => void): void
     let timer: ReturnType<typeof setTimeout> | undefined;
     function schedule(): void {
       if (!player.state.outline || player.state.wantsToPlay) return;
-      timer ??= setTimeout(() => {
-        timer = undefined;
-        onViewChange(queryOfView(replay.view));
-      }, ADDRESS_INTERVAL_MS);
+      clearTimeout(timer);
+      timer = setTimeout(() => onViewChange(queryOfView(replay.view)), ADDRESS_REST_MS);
     }
     const stops = [player.onScene, options.subscribe, range.subscribe].map((subscribe) => subscribe(schedule));
     stops.push(map.on('camera', schedule), map.on('follow', schedule));
@@ -55,14 +68,20 @@ function useAddress(replay: Replay, onViewChange: (query: string) => void): void
 export function Workbench({ view, linked, onViewChange }: WorkbenchProps): ReactNode {
   const replay = useReplay(view);
   const { session } = replay.player;
-  const { outline, error } = usePlayerState(replay);
+  const outline = usePlayerPart(replay, 'outline');
+  const error = usePlayerPart(replay, 'error');
   const { panel: chosen } = useStore(replay.options);
   const panel = chosen === 'diff' && session === undefined ? 'inspector' : chosen;
   const [dialog, setDialog] = useState<DialogId>();
   const can = useCan();
-  const listed = useApi<ListPage<Bookmark>>('/bookmarks', { session, limit: 200 }).data?.items ?? [];
-  const bookmarks = listed.filter(
-    (bookmark) => session !== undefined || (bookmark.session === null && bookmark.label === outline?.place?.map),
+  const listed = useApi<ListPage<Bookmark>>('/bookmarks', { session, limit: 200 }).data?.items;
+  const map = outline?.place?.map;
+  const bookmarks = useMemo(
+    () =>
+      (listed ?? []).filter(
+        (bookmark) => session !== undefined || (bookmark.session === null && bookmark.label === map),
+      ),
+    [listed, session, map],
   );
   useAddress(replay, onViewChange);
 
@@ -122,7 +141,11 @@ export function Workbench({ view, linked, onViewChange }: WorkbenchProps): React
                 <Inspector replay={replay} outline={outline} linked={linked} onSwitch={switchTo} />
               )}
               {outline && panel === 'events' && <EventsPanel replay={replay} outline={outline} bookmarks={bookmarks} />}
-              {outline?.session && panel === 'diff' && <DiffPanel replay={replay} session={outline.session} />}
+              {outline?.session && panel === 'diff' && (
+                <Suspense fallback={<Loading />}>
+                  <DiffPanel replay={replay} session={outline.session} />
+                </Suspense>
+              )}
             </Tabs>
           </aside>
         </div>

@@ -5,7 +5,7 @@ export interface LoaderOptions<Key, Value> {
   /** The most values to keep; the least recently used go first. */
   capacity: number;
   /** A value arrived, or a load failed. */
-  onChange(): void;
+  onChange(key: Key): void;
 }
 
 /** More would only queue in the browser, where they could no longer be put in order or dropped cheaply. */
@@ -17,6 +17,7 @@ export class Loader<Key extends string | number, Value extends object> {
   private readonly loads = new Map<Key, AbortController>();
   private readonly failures = new Map<Key, Error>();
   private wanted: readonly Key[] = [];
+  private dueCount = Infinity;
 
   constructor(private readonly options: LoaderOptions<Key, Value>) {
     this.values = new LRUCache({ max: options.capacity });
@@ -34,9 +35,10 @@ export class Loader<Key extends string | number, Value extends object> {
     return this.failures.get(key);
   }
 
-  /** Replaces the list of what is wanted, which must be within the capacity. */
-  want(keys: readonly Key[]): void {
+  /** Replaces the list of what is wanted, which must be within the capacity. Only the first `dueCount` may start. */
+  want(keys: readonly Key[], dueCount = Infinity): void {
     this.wanted = keys;
+    this.dueCount = dueCount;
     for (const [key, controller] of this.loads) {
       if (keys.includes(key)) continue;
       controller.abort();
@@ -45,7 +47,7 @@ export class Loader<Key extends string | number, Value extends object> {
     for (const key of this.failures.keys()) if (!keys.includes(key)) this.failures.delete(key);
     // While the most urgent is missing it has the collector to itself.
     const isUrgent = !this.values.has(keys[0]) && !this.failures.has(keys[0]);
-    for (const key of isUrgent ? keys.slice(0, 1) : keys) {
+    for (const key of keys.slice(0, isUrgent ? 1 : dueCount)) {
       const isFresh = this.values.get(key)?.isStale === false;
       const isDue = !isFresh && !this.loads.has(key) && !this.failures.has(key);
       if (isDue && (isUrgent || this.loads.size < MAX_LOADS_AT_ONCE)) void this.load(key);
@@ -56,7 +58,7 @@ export class Loader<Key extends string | number, Value extends object> {
   refresh(isAffected: (key: Key) => boolean = () => true): void {
     for (const [key, entry] of this.values.entries()) if (isAffected(key)) entry.isStale = true;
     this.failures.clear();
-    this.want(this.wanted);
+    this.want(this.wanted, this.dueCount);
   }
 
   private async load(key: Key): Promise<void> {
@@ -70,7 +72,7 @@ export class Loader<Key extends string | number, Value extends object> {
     }
     if (controller.signal.aborted) return;
     this.loads.delete(key);
-    this.want(this.wanted);
-    this.options.onChange();
+    this.want(this.wanted, this.dueCount);
+    this.options.onChange(key);
   }
 }

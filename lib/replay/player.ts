@@ -72,7 +72,10 @@ export class Player {
       new Loader({
         capacity: CAPACITIES[part],
         load: async (index, signal) => openWindow(await source.window(this.subject, index, part, signal), index, part),
-        onChange: () => this.update(),
+        onChange: (index) => {
+          // What was read ahead shows nowhere yet.
+          if (index <= windowIndexAt(this.t)) this.update();
+        },
       });
     this.windows = { own: loaderOf('own'), near: loaderOf('near') };
   }
@@ -235,8 +238,11 @@ export class Player {
   private update(changes: Partial<PlayerState> = {}): void {
     const before = this.state;
     const next = { ...before, ...changes };
-    if (next.outline) for (const part of this.parts) this.windows[part].want(this.wantedWindows(part, next));
     const index = windowIndexAt(this.t);
+    for (const part of next.outline ? this.parts : []) {
+      // The collector reads on one thread, so one part's reading ahead would hold up the other's picture.
+      this.windows[part].want(this.wantedWindows(part, next), this.isLoaded ? Infinity : 1);
+    }
     next.error = this.outlineError ?? this.windows.own.failureOf(index) ?? this.windows.near.failureOf(index) ?? null;
     next.status = this.statusOf(next);
     if (next.status === 'ended') next.wantsToPlay = false;
@@ -252,10 +258,14 @@ export class Player {
     return this.session === undefined ? ['near'] : PARTS;
   }
 
+  private get isLoaded(): boolean {
+    return this.parts.every((part) => this.windows[part].get(windowIndexAt(this.t)));
+  }
+
   private statusOf({ outline, error, wantsToPlay, loop }: PlayerState): PlayerStatus {
     if (error) return 'failed';
     if (!outline) return 'opening';
-    if (!this.parts.every((part) => this.windows[part].get(windowIndexAt(this.t)))) return 'buffering';
+    if (!this.isLoaded) return 'buffering';
     if (!outline.live && this.t >= outline.end && !loop) return 'ended';
     if (!wantsToPlay) return 'paused';
     return outline.live && outline.end - this.t <= 2 * LIVE_DELAY_MS ? 'following' : 'playing';

@@ -109,6 +109,21 @@ describe('the player', () => {
     expect(passedOver.map(({ signal }) => signal.aborted)).toEqual([true, true]);
   });
 
+  it('reads ahead only once both parts at the playhead have come', async () => {
+    const { player, requests, settled } = await opened({ session: 'hero' }, { t: T0 + 5 * MINUTE_MS });
+    const t = T0 + 2 * MINUTE_MS;
+    const earlier = requests.length;
+    const askedWhileBuffering = new Set();
+    player.onScene(() => {
+      if (player.state.status !== 'buffering') return;
+      for (const { index } of requests.slice(earlier)) askedWhileBuffering.add(index);
+    });
+    player.seek(t);
+    await settled();
+    expect([...askedWhileBuffering]).toEqual([windowIndexAt(t)]);
+    await expect.poll(() => requests.slice(earlier).map(({ index }) => index)).toContain(windowIndexAt(t) + 1);
+  });
+
   it('steps frames both ways over the edge of a window, however quickly it is asked', async () => {
     const { player } = await opened({ session: 'hero' }, { t: T0 + WINDOW_MS - 100 });
     await Promise.all([1, 2, 3, 4].map(() => player.stepTo('frame', 'next')));

@@ -45,6 +45,8 @@ interface Raster {
 
 /** For each layer that has squares to paint. */
 const FRAME_BUDGET_MS = 1.5;
+/** For all layers together, because a step can run well past its deadline. */
+const SHARED_BUDGET_MS = 2.5;
 const SLICE_MS = 6;
 /** A stand-in from further up than this is a blur. */
 const MAX_FAIR_LEVELS = 2;
@@ -52,6 +54,8 @@ const MIN_KEPT = 64;
 const MAX_STAND_IN_LEVELS = 10;
 /** Squares are shown at 0.65 to 1.3 times their size: nearly sharp, and not too many. */
 const LEVEL_BIAS = 0.62;
+
+const paintingMs = new WeakMap<MapFrame, number>();
 
 function keyOf({ level, across, down }: Square): string {
   return `${level} ${across} ${down}`;
@@ -109,7 +113,11 @@ export class RasterCache {
     const outdated = this.outdatedAmong(shown, t);
     const ahead = squaresOver(box, level, painter.extent, 1);
     const wanted = [...missing, ...outdated, ...ahead.filter(isAbsent)];
-    const left = this.paint(wanted, painter, t, performance.now() + FRAME_BUDGET_MS);
+    const [startedAt, spentMs] = [performance.now(), paintingMs.get(frame) ?? 0];
+    // Only the user's own movement ends by itself, so only then may one layer wait for another.
+    const budgetMs = frame.isMoving ? Math.min(FRAME_BUDGET_MS, SHARED_BUDGET_MS - spentMs) : FRAME_BUDGET_MS;
+    const left = this.paint(wanted, painter, t, startedAt + budgetMs);
+    paintingMs.set(frame, spentMs + performance.now() - startedAt);
     // Unless the user is moving the map, a sharp picture is worth more than spare time between frames.
     const isUrgent = !frame.isMoving && left.length > 0 && (missing.length > 0 || outdated.length === 0);
     this.backlog = isUrgent ? { squares: left, painter, frame } : undefined;

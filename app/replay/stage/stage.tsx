@@ -11,7 +11,7 @@ import { replayLayers } from '../layers';
 import { dotsLayer } from '../layers/dots';
 import { figureAt } from '../layers/figures';
 import type { Replay } from '../replay';
-import { type ReplayProps, usePlayerState, useStore } from '../use-replay';
+import { type ReplayProps, usePlayerPart, useStore } from '../use-replay';
 import { LayerMenu, Legend } from './legend';
 import { StageNotices } from './notices';
 import styles from './stage.module.css';
@@ -46,7 +46,7 @@ function useMinimapBox({ map }: Replay): GridBox {
 /** The map, with everything that is laid over it. */
 export function Stage({ replay, extraLayers, onPick }: StageProps): ReactNode {
   const { map, player } = replay;
-  const { outline } = usePlayerState(replay);
+  const outline = usePlayerPart(replay, 'outline');
   const { layers: shown } = useStore(replay.options);
   const scope = outline?.place ?? outline?.session;
   const { map: name, instance } = useStore(replay.whereabouts) ?? outline?.place ?? {};

@@ -1,6 +1,6 @@
 import { type CSSProperties, type ReactNode, useCallback, useRef } from 'react';
 import type { TimeRange } from '@/lib/model/page';
-import { type ReplayProps, usePlayerState, usePlayhead } from '../use-replay';
+import { type ReplayProps, usePlayerPart, usePlayhead } from '../use-replay';
 import styles from './timeline.module.css';
 
 export function placeIn(range: TimeRange, part: TimeRange): CSSProperties {
@@ -11,7 +11,7 @@ export function placeIn(range: TimeRange, part: TimeRange): CSSProperties {
 
 /** The playhead and the loop, over a strip that spans `range`. */
 export function Cursors({ replay, range, width }: ReplayProps & { range: TimeRange; width: number }): ReactNode {
-  const { loop } = usePlayerState(replay);
+  const loop = usePlayerPart(replay, 'loop');
   const playhead = useRef<HTMLDivElement>(null);
   usePlayhead(
     replay,

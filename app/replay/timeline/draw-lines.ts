@@ -21,12 +21,13 @@ function extentOfLines(lines: Line[], tiles: LaneTile[], range: { start: number;
   const extent = { low: 0, high: 0 };
   for (const points of tiles.flatMap((tile) => lines.map((line) => line.pointsOf(tile) ?? []))) {
     for (let at = 0; at < points.length; at += 2) {
-      // A point just out of view counts, for its line comes into view.
-      if ((points[at + 2] ?? Infinity) < range.start || (points[at - 2] ?? -Infinity) > range.end) continue;
+      // A point just out of view counts, for its line comes into view. Reading outside an array is very slow.
+      if (at > 0 && (points[at - 2] as number) > range.end) break;
+      if (at + 2 < points.length && (points[at + 2] as number) < range.start) continue;
       const value = points[at + 1] ?? 0;
       if (Math.abs(value) > MAX_SCALED_VALUE) continue;
-      extent.low = Math.min(extent.low, value);
-      extent.high = Math.max(extent.high, value);
+      if (value < extent.low) extent.low = value;
+      if (value > extent.high) extent.high = value;
     }
   }
   return extent;
@@ -41,19 +42,20 @@ function drawLine({ context, x }: LaneFrame, points: Points, line: Line, y: (val
   const [stroke, fill, dots] = [new Path2D(), new Path2D(), new Path2D()];
   let lastX: number | undefined;
   for (let at = 0; at <= points.length; at += 2) {
-    const value = points[at + 1] ?? null;
+    const value = at < points.length ? points[at + 1] : null;
     if (value === null) {
       if (lastX !== undefined) fill.lineTo(lastX, y(0));
       lastX = undefined;
       continue;
     }
-    const [px, py] = [x(points[at] as number), y(value)];
+    const px = x(points[at] as number);
+    const py = y(value);
     if (lastX === undefined) {
       stroke.moveTo(px, py);
       fill.moveTo(px, y(0));
     }
     stroke.lineTo(px, py);
-    fill.lineTo(px, py);
+    if (line.isFilled) fill.lineTo(px, py);
     if (
       !line.isDashed &&
       px - (lastX ?? -Infinity) > DOT_SPACING_PX &&
@@ -82,6 +84,7 @@ export function drawLines(frame: LaneFrame, lane: LinesLane): void {
   const y = (value: number): number =>
     MARGIN_PX + (height - 2 * MARGIN_PX) * Math.min(1, Math.max(0, (high - value) / (high - low)));
   for (const tile of tiles) {
+    if (tile.end < range.start || tile.start > range.end) continue;
     context.save();
     context.beginPath();
     context.rect(Math.round(x(tile.start)), 0, Math.round(x(tile.end)) - Math.round(x(tile.start)), height);

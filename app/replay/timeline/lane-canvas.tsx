@@ -1,8 +1,9 @@
-import { type ReactNode, useLayoutEffect, useRef } from 'react';
+import { type ReactNode, useLayoutEffect, useRef, useSyncExternalStore } from 'react';
 import type { TimeRange } from '@/lib/model/page';
 import type { LaneTile } from '@/lib/replay/lanes/tiles';
 import { usePalette } from '../../ui';
-import type { Landmarks, LaneFrame } from './draw-lane';
+import { drawFindings, drawLane, type Landmarks } from './draw-lane';
+import type { Lane } from './lanes';
 
 interface LaneCanvasProps {
   width: number;
@@ -10,22 +11,34 @@ interface LaneCanvasProps {
   range: TimeRange;
   tiles: LaneTile[];
   landmarks: Landmarks;
-  draw(frame: LaneFrame): void;
+  /** Without it, the findings alone, unlabelled. */
+  lane?: Lane;
 }
 
-/** Draws at each render, which the playhead never causes. */
-export function LaneCanvas({ width, height, range, tiles, landmarks, draw }: LaneCanvasProps): ReactNode {
+/** The only notice of a move to a screen of another density. */
+function watchResizes(listener: () => void): () => void {
+  window.addEventListener('resize', listener);
+  return () => window.removeEventListener('resize', listener);
+}
+
+/** Draws only when a prop changes, so each must stay the same between renders. */
+export function LaneCanvas({ width, height, range, tiles, landmarks, lane }: LaneCanvasProps): ReactNode {
   const canvas = useRef<HTMLCanvasElement>(null);
   const palette = usePalette();
+  const ratio = useSyncExternalStore(watchResizes, () => window.devicePixelRatio);
+  const { start, end } = range;
   useLayoutEffect(() => {
     const context = canvas.current?.getContext('2d');
     if (!context || width === 0) return;
-    const ratio = window.devicePixelRatio;
-    Object.assign(context.canvas, { width: Math.round(width * ratio), height: Math.round(height * ratio) });
+    const size = { width: Math.round(width * ratio), height: Math.round(height * ratio) };
+    if (context.canvas.width === size.width && context.canvas.height === size.height) context.reset();
+    else Object.assign(context.canvas, size);
     context.scale(ratio, ratio);
     Object.assign(context, { font: `11px ${palette.font}`, textBaseline: 'middle' });
-    const x = (t: number): number => ((t - range.start) / (range.end - range.start)) * width;
-    draw({ ...landmarks, context, palette, width, height, range, x, tiles });
-  });
+    const x = (t: number): number => ((t - start) / (end - start)) * width;
+    const frame = { ...landmarks, context, palette, width, height, range: { start, end }, x, tiles };
+    if (lane) drawLane(frame, lane);
+    else drawFindings(frame, { hasLabels: false });
+  }, [width, height, ratio, start, end, tiles, landmarks, lane, palette]);
   return <canvas ref={canvas} style={{ display: 'block', width, height }} />;
 }

@@ -3,12 +3,13 @@ import type { TimeRange } from '@/lib/model/page';
 import { useSize, useTimeFormat } from '../../ui';
 import type { ReplayProps } from '../use-replay';
 import { Cursors, placeIn } from './cursors';
-import { drawFindings, type Landmarks } from './draw-lane';
+import type { Landmarks } from './draw-lane';
 import { LaneCanvas } from './lane-canvas';
 import styles from './timeline.module.css';
 import { useScrubbing } from './use-scrubbing';
 
 const HEIGHT_PX = 20;
+const NO_TILES: never[] = [];
 
 /** The whole recording, with its findings and the part that the lanes show. It needs no samples. */
 export function Overview({
@@ -38,14 +39,7 @@ export function Overview({
       {...useScrubbing(replay, bounds)}
     >
       <div className={styles.shown} style={placeIn(bounds, range)} />
-      <LaneCanvas
-        width={width}
-        height={HEIGHT_PX}
-        range={bounds}
-        tiles={[]}
-        landmarks={landmarks}
-        draw={(frame) => drawFindings(frame, { hasLabels: false })}
-      />
+      <LaneCanvas width={width} height={HEIGHT_PX} range={bounds} tiles={NO_TILES} landmarks={landmarks} />
       <Cursors replay={replay} range={bounds} width={width} />
     </div>
   );

@@ -1,16 +1,16 @@
 import { scaleLinear } from 'd3';
 import { ChevronsDownUp, ChevronsUpDown } from 'lucide-react';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import type { TimeRange } from '@/lib/model/page';
 import type { Bookmark, Outline } from '@/lib/model/replay';
 import type { LaneTile } from '@/lib/replay/lanes/tiles';
 import { spanOf } from '@/lib/replay/time-range';
 import { Button, formatNumber, IconButton, Notice, plural, sentenceOf, useSize } from '../../ui';
-import { TimeAxis } from '../../ui/chart';
+import { TimeAxis } from '../../ui/chart/axes';
 import type { Replay } from '../replay';
 import { type ReplayProps, usePlayerState, useStore } from '../use-replay';
 import { Cursors } from './cursors';
-import { drawLane, type Landmarks } from './draw-lane';
+import type { Landmarks } from './draw-lane';
 import { extentOf } from './draw-lines';
 import { LaneCanvas } from './lane-canvas';
 import { CORRECTIONS_LANE, FINDINGS_LANE, type Lane, lanesWith } from './lanes';
@@ -63,9 +63,13 @@ function Lanes(props: ReplayProps & { outline: Outline; range: TimeRange; landma
   const [sizeRef, { width }] = useSize();
   const surface = useRef<HTMLDivElement>(null);
   const isHeld = usePlayerState(replay).status === 'buffering';
-  const { tiles, isLoading, error, retry } = useTiles(session, range, { end: outline.end, isHeld });
+  const { tiles, isLoading, error, retry } = useTiles(replay.tiles, range, { end: outline.end, isHeld });
   const known = useRef(session === undefined ? [FINDINGS_LANE] : [FINDINGS_LANE, CORRECTIONS_LANE]);
   known.current = lanesWith(known.current, tiles);
+  const axis = useMemo(
+    () => <TimeAxis scale={scaleLinear([range.start, range.end], [LABELS_PX, LABELS_PX + width])} y={-1} />,
+    [range, width],
+  );
   useEffect(() => {
     const element = surface.current;
     if (!element) return;
@@ -85,7 +89,7 @@ function Lanes(props: ReplayProps & { outline: Outline; range: TimeRange; landma
     >
       <div className={styles.lanes} style={{ gridTemplateColumns: `${LABELS_PX}px minmax(0, 1fr)` }}>
         <svg className={styles.axis} height={AXIS_HEIGHT_PX} aria-hidden="true">
-          <TimeAxis scale={scaleLinear([range.start, range.end], [LABELS_PX, LABELS_PX + width])} y={-1} />
+          {axis}
         </svg>
         <dl className={styles.labels}>
           {known.current.map((lane) => (
@@ -108,7 +112,7 @@ function Lanes(props: ReplayProps & { outline: Outline; range: TimeRange; landma
                 range={range}
                 tiles={tiles}
                 landmarks={landmarks}
-                draw={(frame) => drawLane(frame, lane)}
+                lane={lane}
               />
             </div>
           ))}
@@ -136,13 +140,15 @@ function Lanes(props: ReplayProps & { outline: Outline; range: TimeRange; landma
   );
 }
 
-export function Timeline({ replay, bookmarks = [] }: TimelineProps): ReactNode {
+export function Timeline({ replay, bookmarks }: TimelineProps): ReactNode {
   const { outline, status } = usePlayerState(replay);
   const range = useStore(replay.range);
   const { finding } = useStore(replay.options);
   const [isTall, setIsTall] = useState(false);
-  const { findings = [], marks = [] } = outline ?? {};
-  const landmarks = { findings, marks, bookmarks, picked: findings.find(({ id }) => id === finding) };
+  const landmarks = useMemo(() => {
+    const { findings = [], marks = [] } = outline ?? {};
+    return { findings, marks, bookmarks: bookmarks ?? [], picked: findings.find(({ id }) => id === finding) };
+  }, [outline, bookmarks, finding]);
   const size = isTall ? 'tall' : replay.player.session === undefined ? 'compact' : 'normal';
   return (
     <section className={styles.timeline} aria-label="Timeline" data-status={status} data-size={size}>

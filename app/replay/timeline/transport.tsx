@@ -11,14 +11,15 @@ import {
   ZoomIn,
   ZoomOut,
 } from 'lucide-react';
-import { type ReactNode, useCallback, useRef } from 'react';
+import { memo, type ReactNode, useCallback, useRef } from 'react';
 import { SPEEDS } from '@/lib/replay/player';
 import { Button, IconButton, Select, useTimeFormat } from '../../ui';
-import { type ReplayProps, usePlayerState, usePlayhead } from '../use-replay';
+import { type ReplayProps, usePlayerPart, usePlayerState, usePlayhead } from '../use-replay';
 import styles from './timeline.module.css';
 
 function Clock({ replay }: ReplayProps): ReactNode {
   const time = useTimeFormat();
+  const outline = usePlayerPart(replay, 'outline');
   const digits = useRef<HTMLTimeElement>(null);
   usePlayhead(
     replay,
@@ -32,15 +33,16 @@ function Clock({ replay }: ReplayProps): ReactNode {
   return (
     <span className={styles.clock}>
       <time ref={digits} role="timer" aria-label="Time at the playhead" />
-      <small>{time.zoneName(replay.player.state.outline?.start)}</small>
+      <small>{time.zoneName(outline?.start)}</small>
     </span>
   );
 }
 
-/** Its children stand between the clock and the zoom buttons. */
-export function Transport({ replay, children }: ReplayProps & { children: ReactNode }): ReactNode {
+const PlayControls = memo(function PlayControls({ replay }: ReplayProps): ReactNode {
   const { player } = replay;
-  const { wantsToPlay, speed, loop, outline, status } = usePlayerState(replay);
+  const wantsToPlay = usePlayerPart(replay, 'wantsToPlay');
+  const speed = usePlayerPart(replay, 'speed');
+  const loop = usePlayerPart(replay, 'loop');
   const isPlace = player.session === undefined;
   return (
     <>
@@ -74,21 +76,38 @@ export function Transport({ replay, children }: ReplayProps & { children: ReactN
         onChange={(value) => player.setSpeed(Number(value))}
       />
       <IconButton label="Loop (L)" icon={<Repeat />} aria-pressed={loop !== null} onClick={() => replay.toggleLoop()} />
+    </>
+  );
+});
+
+const ZoomControls = memo(function ZoomControls({ replay }: ReplayProps): ReactNode {
+  return (
+    <div className={styles.buttons}>
+      <IconButton label="Zoom the timeline out (-)" icon={<ZoomOut />} onClick={() => replay.zoomTimeline(1 / 2)} />
+      <IconButton label="Zoom the timeline in (+)" icon={<ZoomIn />} onClick={() => replay.zoomTimeline(2)} />
+      <IconButton
+        label="Show the whole recording (0)"
+        icon={<Maximize2 />}
+        onClick={() => replay.showRange(replay.bounds)}
+      />
+    </div>
+  );
+});
+
+/** Its children stand between the clock and the zoom buttons. */
+export function Transport({ replay, children }: ReplayProps & { children: ReactNode }): ReactNode {
+  const { player } = replay;
+  const { outline, status } = usePlayerState(replay);
+  return (
+    <>
+      <PlayControls replay={replay} />
       {children}
       {outline?.live && (
         <Button small icon={<Radio />} aria-pressed={status === 'following'} onClick={() => player.goLive()}>
           Live
         </Button>
       )}
-      <div className={styles.buttons}>
-        <IconButton label="Zoom the timeline out (-)" icon={<ZoomOut />} onClick={() => replay.zoomTimeline(1 / 2)} />
-        <IconButton label="Zoom the timeline in (+)" icon={<ZoomIn />} onClick={() => replay.zoomTimeline(2)} />
-        <IconButton
-          label="Show the whole recording (0)"
-          icon={<Maximize2 />}
-          onClick={() => replay.showRange(replay.bounds)}
-        />
-      </div>
+      <ZoomControls replay={replay} />
     </>
   );
 }
