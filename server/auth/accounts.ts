@@ -10,11 +10,11 @@ import {
 } from '@/lib/model/access';
 import { UserError } from '@/lib/model/errors';
 import type { Core } from '../engine/core';
+import { Turns } from '../turns';
 import { GRANTS_TOPIC, type Grants, readGrants } from './grants';
 import { hashPassword, passwordMatches } from './passwords';
 import { createSecret, hashSecret } from './secrets';
 import { LoginThrottle } from './throttle';
-import { Turns } from './turns';
 
 export const LOGIN_LIFETIME_MS = 14 * 24 * 3_600_000;
 const MAX_LOGINS_PER_USER = 20;

@@ -1,7 +1,7 @@
 import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 import { MAX_PASSWORD_LENGTH, MIN_PASSWORD_LENGTH } from '@/lib/model/access';
 import { UserError } from '@/lib/model/errors';
-import { Turns } from './turns';
+import { Turns } from '../turns';
 
 interface Cost {
   N: number;

@@ -2,14 +2,8 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import type { Engine } from '../engine/engine';
 import { importMap } from '../maps/import-map';
-import { drawMaps, type MapFiles } from './art/map-files';
 
-/** Gives the demo's maps to the public map import. Importing the same again changes nothing. */
-export async function importDemoMaps(engine: Engine, maps: Iterable<MapFiles> = drawMaps()): Promise<void> {
-  for (const files of maps) await importMap(engine, files);
-}
-
-/** The same, one map at a time and the town first, drawn in a thread of its own. */
+/** Gives the demo's maps to the public map import, one at a time and the town first, drawn in a thread of its own. */
 export class MapArtist {
   private readonly worker = new Worker(new URL('./art.worker.js', import.meta.url));
   private importing: Promise<unknown> = Promise.resolve();

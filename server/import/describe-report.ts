@@ -1,12 +1,9 @@
+import { counted } from '@/lib/diagnose/words';
 import type { ImportReport } from '@/lib/model/import';
 
 /** Earlier times count from the start of a recording, not from 1970. */
 const FIRST_DATED_MS = 1e11;
 const LAST_DATED_MS = 1e14;
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 function describeTime(t: number): string {
   return t >= FIRST_DATED_MS && t < LAST_DATED_MS ? new Date(t).toISOString() : `${t} ms`;

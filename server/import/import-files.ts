@@ -2,6 +2,7 @@
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { STORE_FILE } from '@/db/sqlite/connection';
+import { counted } from '@/lib/diagnose/words';
 import type { Pieces } from '@/lib/import/bytes';
 import { UserError } from '@/lib/model/errors';
 import type { ImportOptions, ImportReport } from '@/lib/model/import';
@@ -9,7 +10,6 @@ import { printable, writeResults } from '../cli/output';
 import { withEngine } from '../cli/with-engine';
 import type { Engine } from '../engine/engine';
 import { loadSettings, type SettingFlags } from '../settings';
-import { counted, describeReport } from './describe-report';
 import { explainFileError } from './file-errors';
 import { type ImportSource, readSource } from './import-source';
 import { ProgressLine } from './progress-line';

@@ -6,6 +6,7 @@ import { mapImportOptionsSchema } from '@/lib/model/map-import-options';
 import { contentTypeOf, readBody } from '../http/body';
 import { pageParameters, queryNumber, timeParameters } from '../http/parameters';
 import { Reply, type Route, route } from '../http/route';
+import { Turns } from '../turns';
 import { contentOf } from './map-files';
 
 /** The type comes from a file's own bytes, and a browser that opens it directly only saves it. */
@@ -42,7 +43,7 @@ async function readUpload(request: IncomingMessage): Promise<Map<string, Uint8Ar
 }
 
 /** Each may take much memory, so they take turns. */
-let lastImport: Promise<unknown> = Promise.resolve();
+const imports = new Turns();
 
 export const mapRoutes: Route[] = [
   route({
@@ -86,9 +87,7 @@ export const mapRoutes: Route[] = [
       const files = await readUpload(request);
       const { buildInWorker, importMap } = await import('./import-map');
       const given = { ...query, map: params.id, files, importedBy: caller.name };
-      const result = lastImport.then(() => importMap(engine, given, buildInWorker));
-      lastImport = result.catch(() => {});
-      return result;
+      return imports.take(() => importMap(engine, given, buildInWorker));
     },
   }),
   route({

@@ -7,6 +7,7 @@ import { indexAfter, sortRows } from '@/lib/track/order';
 import { standingRows, statefulRows } from '@/lib/track/standing';
 import { Rows } from '@/lib/wire/rows';
 import type { Signal } from '../engine/signal';
+import { Turns } from '../turns';
 import { encodeChunk } from './chunk-codec';
 import type { Head, Run } from './head';
 import type { Recording } from './recording';
@@ -38,7 +39,7 @@ export class Sealer {
   lastSealedBytes = 0;
   private lastSealedAt: number;
   private trimmedThrough = -1;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
   private readonly scratch = new Rows(MAX_CHUNK_EVENTS);
 
   constructor(private readonly parts: SealerParts) {
@@ -63,9 +64,7 @@ export class Sealer {
 
   /** Runs work that must not overlap a seal, such as deleting chunks. */
   exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(work);
-    this.queue = result.catch(() => {});
-    return result;
+    return this.turns.take(work);
   }
 
   /**

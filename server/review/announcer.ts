@@ -1,7 +1,7 @@
 import type { AuditAction, AuditEntry } from '@/lib/model/case';
 import { describeEntry } from '@/lib/review/words';
-import { Turns } from '../auth/turns';
 import type { Core } from '../engine/core';
+import { Turns } from '../turns';
 import type { WebhookMessage } from '../webhooks/message';
 import type { Webhooks } from '../webhooks/webhooks';
 

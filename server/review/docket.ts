@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Pin } from '@/db/pins';
 import type { CaseWrite } from '@/db/review';
-import { Turns } from '../auth/turns';
 import type { Core } from '../engine/core';
+import { Turns } from '../turns';
 import { Draft } from './draft';
 import { pinHolderOf, pinsOf } from './pins';
 

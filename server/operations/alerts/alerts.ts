@@ -3,14 +3,14 @@ import type { Alert, AlertRule, AlertRuleInput } from '@/lib/model/alert';
 import { UserError } from '@/lib/model/errors';
 import type { Page, PageQuery } from '@/lib/model/page';
 import type { Core } from '../../engine/core';
-import { createSerial } from '../serial';
+import { Turns } from '../../turns';
 import type { Watcher } from './watcher';
 
 const MAX_RULES = 100;
 
 /** The rules and their history. Edits wait for a check that is under way, so that neither sees half of the other. */
 export class Alerts {
-  private readonly serially = createSerial();
+  private readonly turns = new Turns();
 
   constructor(
     private readonly core: Core,
@@ -18,7 +18,7 @@ export class Alerts {
   ) {}
 
   check(): Promise<void> {
-    return this.serially(() => this.watcher.check());
+    return this.turns.take(() => this.watcher.check());
   }
 
   list(query: PageQuery & { firing?: boolean }): Promise<Page<Alert>> {
@@ -76,7 +76,7 @@ export class Alerts {
   }
 
   private async change<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = await this.serially(work);
+    const result = await this.turns.take(work);
     this.core.notify('alerts');
     return result;
   }

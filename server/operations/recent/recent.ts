@@ -9,12 +9,12 @@ import { decodeSegment } from '@/lib/wire/segment';
 import type { Core, StoredBatch } from '../../engine/core';
 import type { StreamSummary } from '../../recording/stream-summary';
 import type { ServerPresence } from '../../sessions/servers';
+import { Turns } from '../../turns';
 import type { Cohorts } from '../cohorts';
 import { visitFrameTimes } from '../frame-times';
 import { isLoss } from '../losses';
 import type { Backlog } from '../rollups/backlog';
 import type { Samples } from '../rollups/samples';
-import { createSerial } from '../serial';
 import { RecentSession } from './recent-session';
 import { RECENT_SPAN_MS, RecentTallies } from './recent-tallies';
 import { Sampler } from './sampler';
@@ -36,7 +36,7 @@ export class Recent {
   readonly sessions = new Map<string, RecentSession>();
   private readonly sampler: Sampler;
   private readonly lastTicks = new Map<string, number>();
-  private readonly serially = createSerial();
+  private readonly turns = new Turns();
   private waiting: StoredBatch[] = [];
 
   private constructor(
@@ -62,7 +62,7 @@ export class Recent {
 
   /** Counts every batch that has arrived. It costs less than storing them did, and yielding would let it fall behind. */
   catchUp(): Promise<void> {
-    return this.serially(async () => {
+    return this.turns.take(async () => {
       for (const batch of this.waiting.splice(0)) await this.count(batch);
     });
   }

@@ -12,8 +12,8 @@ import {
 import { hasLostCorrections, reviseRollup } from '@/lib/operations/revise-rollup';
 import { decodeRollup, encodeRollup, type Rollup } from '@/lib/operations/rollup-codec';
 import { TileCounts } from '@/lib/operations/tile-counts';
+import { Turns } from '../../turns';
 import type { RecentTallies } from '../recent/recent-tallies';
-import { createSerial } from '../serial';
 import type { Backlog } from './backlog';
 import { type CountingParts, MinuteCount } from './count-minute';
 import type { Samples } from './samples';
@@ -34,7 +34,7 @@ interface WriterParts extends CountingParts {
 
 /** Makes the changed minutes' rollups again, and from those the coarser ones. */
 export class RollupWriter {
-  private readonly serially = createSerial();
+  private readonly turns = new Turns();
   private readonly store: RollupStore;
   private restUntil = 0;
 
@@ -43,7 +43,7 @@ export class RollupWriter {
   }
 
   writeAll(): Promise<void> {
-    return this.serially(() =>
+    return this.turns.take(() =>
       this.write(
         () => true,
         () => false,
@@ -57,13 +57,13 @@ export class RollupWriter {
     if (startedAt < this.restUntil) return;
     const isDue = (minute: number): boolean => !tallies.holds(minute) || minute + MINUTE_MS + SETTLING_MS < core.now();
     const isOver = (): boolean => core.jobs.isStopping || performance.now() - startedAt > MAX_BACKGROUND_RUN_MS;
-    await this.serially(() => this.write(isDue, isOver));
+    await this.turns.take(() => this.write(isDue, isOver));
     this.restUntil = performance.now() + Math.min(performance.now() - startedAt, MAX_BACKGROUND_RUN_MS) * REST_FACTOR;
   }
 
   /** Keeps a long import from holding all its traffic in memory. */
   saveTraffic(): Promise<void> {
-    return this.serially(() => this.drainTraffic(() => true));
+    return this.turns.take(() => this.drainTraffic(() => true));
   }
 
   dropOldTraffic(): Promise<void> {
