@@ -58,7 +58,7 @@ function gapOf({ client, server }: PositionPair): number {
   return distance(client, server);
 }
 
-function isWhole({ col, row }: GridPoint): boolean {
+export function isWhole({ col, row }: GridPoint): boolean {
   return Number.isInteger(col) && Number.isInteger(row);
 }
 
@@ -88,11 +88,23 @@ function swappedWorldAxes(size: TileSize): Candidate {
 }
 
 /** Packs a tile into an index by one width and unpacks it by another. The place within the tile may survive. */
-function repackingMiss(from: GridPoint, to: GridPoint, packWidth: number, unpackWidth: number): number {
-  const tile = tileFromGrid(from);
+export function repacked(point: GridPoint, packWidth: number, unpackWidth: number): GridPoint {
+  const tile = tileFromGrid(point);
   const read = tileFromIndex(indexFromTile(tile, packWidth), unpackWidth);
-  const withFraction = { col: read.col + from.col - tile.col, row: read.row + from.row - tile.row };
-  return Math.min(distance(to, read), distance(to, withFraction));
+  return { col: read.col + point.col - tile.col, row: read.row + point.row - tile.row };
+}
+
+function repackingMiss(from: GridPoint, to: GridPoint, packWidth: number, unpackWidth: number): number {
+  const read = repacked(from, packWidth, unpackWidth);
+  return Math.min(distance(to, read), distance(to, tileFromGrid(read)));
+}
+
+export function widthMismatch(clientWidth: number, serverWidth: number): Omit<Mismatch, 'matched'> {
+  return {
+    cause: 'index-width',
+    description: `one side counts tile indexes in rows of ${serverWidth}, the other in rows of ${clientWidth}`,
+    facts: { indexWidth: serverWidth, otherIndexWidth: clientWidth },
+  };
 }
 
 function widthCandidate(clientWidth: number, serverWidth: number): Candidate[] {
@@ -100,9 +112,7 @@ function widthCandidate(clientWidth: number, serverWidth: number): Candidate[] {
   if (!isWidth(clientWidth) || !isWidth(serverWidth) || clientWidth === serverWidth) return [];
   return [
     {
-      cause: 'index-width',
-      description: `one side counts tile indexes in rows of ${serverWidth}, the other in rows of ${clientWidth}`,
-      facts: { indexWidth: serverWidth, otherIndexWidth: clientWidth },
+      ...widthMismatch(clientWidth, serverWidth),
       residual: ({ client, server }) =>
         Math.min(
           repackingMiss(client, server, clientWidth, serverWidth),
@@ -143,7 +153,7 @@ function indexWidths(differing: PositionPair[], indexWidth: number | null | unde
   return [...(tiled.length > 2 ? widthCandidate(clientWidth, serverWidth) : []), ...(shear ? [sheared] : [])];
 }
 
-function anchorOffset(differing: PositionPair[], size: TileSize): Candidate {
+export function anchorOffset(differing: PositionPair[], size: TileSize): Candidate {
   const col = median(differing.map(({ client, server }) => client.col - server.col));
   const row = median(differing.map(({ client, server }) => client.row - server.row));
   const { x, y } = worldFromGrid({ col, row }, size);

@@ -5,7 +5,7 @@ import { coordinateBug } from './causes/coordinate-bugs';
 import { MAX_DRIFT_GROWTH } from './causes/precision-drift';
 import { DEFAULT_THRESHOLDS } from './config';
 import { findMismatch, type MismatchGeometry } from './coordinates';
-import { isAtVertex } from './measure/disputes';
+import { isAtVertex } from './measure/garbling';
 import { quantumOf, spread } from './measure/shape';
 import { distance } from './measure/track';
 import { median, shareOf, sum } from './numbers';

@@ -58,6 +58,8 @@ export interface ErrorShape {
   errorsMs: number[];
   /** By how much the steps that led to them were longer than their time allows. */
   extrasMs: number[];
+  /** The same for lone long steps that began a round of corrections. */
+  slipsMs?: number[];
   aheadShare: number;
   behindShare: number;
   /** The error over the distance walked while it built up. */
@@ -76,6 +78,8 @@ export interface ErrorShape {
   hasLongStep: boolean;
   /** Nearly every step of the last seconds was too long, by about this ratio. */
   strideRatio?: number;
+  /** The corrections went to earlier claims, so the client is ahead of them whatever the cause. */
+  isTakenBack?: boolean;
   /** Every correction went to one spot. */
   isStuck: boolean;
 }
@@ -111,6 +115,8 @@ export interface Dispute extends Located {
   /** Server frames a second, from the `frame` of the session's events. */
   frameRate?: number;
   shape?: ErrorShape;
+  /** Measuring this minute failed, so nothing is known but the corrections. */
+  isUnmeasured?: boolean;
   /** Fields that this game did not send. */
   absent: string[];
 }
@@ -129,6 +135,8 @@ export interface SpeedOffence extends OffenceBase {
   /** The steps were of a legal length, and came too often. */
   isByCadence: boolean;
   hasClaims: boolean;
+  /** The client's own clock kept time meanwhile. */
+  isClockTrue?: boolean;
   /** The effect that set the limit throughout. */
   effect?: EffectClue;
   /** The limit before that effect. */
@@ -159,14 +167,15 @@ export interface RootOffence extends OffenceBase {
   type: 'root';
   root: EffectClue;
   tiles: number;
-  /** Why the client must have known of the root; `none` is a suspicion only. */
-  proof: 'ack' | 'correction' | 'time' | 'none';
+  /** Why the client must have known of the root; `stray` and `none` are suspicions only. */
+  proof: 'ack' | 'correction' | 'time' | 'stray' | 'none';
 }
 
 export interface WallOffence extends OffenceBase {
   type: 'wall';
   tile: Place;
   way: 'inside' | 'through';
+  mismatch?: Mismatch;
 }
 
 export interface OffMapOffence extends OffenceBase {

@@ -54,6 +54,7 @@ export class Analyst {
     join: JoinEvent | null,
     minute: number,
     aheadTo: number,
+    measure = measureSession,
   ): Promise<{ window: SessionWindow; analysed: AnalysedWindow } | undefined> {
     const { servers } = this.core;
     const { rows, damaged } = await this.reader.read(sessionStream(session), minute, aheadTo);
@@ -74,7 +75,7 @@ export class Analyst {
       neighbours: async (box) => (join ? this.neighbours.within(box, join, minute) : []),
       audits: AUDITS,
     };
-    const window = await measureSession({ session, join, minute, rows }, surroundings);
+    const window = await measure({ session, join, minute, rows }, surroundings);
     return { window, analysed: { session, join, start: windowOf(minute).start, rows, from, to } };
   }
 

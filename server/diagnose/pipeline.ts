@@ -2,6 +2,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { WindowKey } from '@/db/diagnosis';
 import type { DiagnosisConfig } from '@/lib/diagnose/config';
+import { listCorrections } from '@/lib/diagnose/measure/session-window';
 import { type ServerWindow, type SessionWindow, WindowFlag } from '@/lib/diagnose/symptoms';
 import { minuteOf, windowOf } from '@/lib/diagnose/windows';
 import { ALL_TIME } from '@/lib/model/page';
@@ -30,6 +31,11 @@ interface Measured {
   rewritten: ServerMinute[];
   /** What was taken from the backlog, to put back if the store refuses the slice. */
   taken: [StreamKey, number[]][];
+}
+
+/** A store that refuses may recover. A fault in a measurement would come back for ever, and hold up all others. */
+function isOwnFault(error: unknown): boolean {
+  return error instanceof TypeError || error instanceof RangeError;
 }
 
 export class Pipeline {
@@ -138,8 +144,7 @@ export class Pipeline {
         if (isSession) await this.measureSession(owner, minute, aheadTo, measured);
         else await this.measureServer(owner, minute, aheadTo, measured);
       } catch (error) {
-        // A store that refuses may recover. A fault in a measurement would come back for ever, and hold up all others.
-        if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
+        if (!isOwnFault(error)) throw error;
         core.log.error({ err: error, stream, minute }, 'skipped a minute that could not be diagnosed');
       }
     }
@@ -164,7 +169,16 @@ export class Pipeline {
     const { store, jobs } = this.core;
     const [stored] = await store.sessions.get([session]);
     const [old] = await store.windows.ofSession(session, { first: minute, last: minute });
-    const result = stored && (await this.analyst.sessionWindow(session, stored.join, minute, aheadTo));
+    const result =
+      stored &&
+      (await this.analyst.sessionWindow(session, stored.join, minute, aheadTo).catch((error) => {
+        if (!isOwnFault(error)) throw error;
+        this.core.log.error(
+          { err: error, session, minute },
+          'could not measure a minute, so its corrections have no cause',
+        );
+        return this.analyst.sessionWindow(session, stored.join, minute, aheadTo, listCorrections);
+      }));
     const { start } = windowOf(minute);
     for (const window of [old, result?.window]) {
       if (window?.summary.corrections) measured.rewritten.push({ server: window.server, start });

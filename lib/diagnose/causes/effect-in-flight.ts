@@ -7,7 +7,13 @@
 import { type DisputeJudge, mark } from '../judge/judgement';
 import { duration, effectName, effectNoun } from '../words';
 
-export const effectInFlight: DisputeJudge = ({ inFlight, start, end, rttMs, largestTiles, map, corrections }, file) => {
+const AMID_MS = 2000;
+const MIN_CORRECTIONS_ROUND = 6;
+
+export const effectInFlight: DisputeJudge = (
+  { inFlight, run, start, end, rttMs, largestTiles, map, corrections },
+  file,
+) => {
   if (!inFlight) return undefined;
   const { t, ackMs, kind } = inFlight;
   const latencyMs = ackMs ?? Math.max(rttMs ?? 0, (end - t) / 2);
@@ -24,6 +30,8 @@ export const effectInFlight: DisputeJudge = ({ inFlight, start, end, rttMs, larg
     strength: ackMs === undefined ? 0.75 : 0.9,
     facts: { effect: kind, ackMs, rttMs, correctedAfterMs: start - t, largestCorrectionTiles: largestTiles },
     marks: [mark(t, ackMs === undefined ? end : t + ackMs, `In flight: ${effectName(inFlight)}`)],
+    // Corrections that began well before the effect, and went on well after it, are not its doing.
+    isWeak: run.start < t - AMID_MS && run.end > end + AMID_MS && run.count >= MIN_CORRECTIONS_ROUND,
     ifShared: [
       {
         traits: [`late:${kind}`],

@@ -11,6 +11,7 @@ import { minuteOf } from '../windows';
 import { counted, effectName, tiles } from '../words';
 
 const TOLERANCE_FRAMES = 0.1;
+const MIN_SLIP_FRAMES = 0.7;
 const MAX_FRAMES = 3;
 const AT_SKILL_MS = 300;
 const MIN_SHARE = 0.6;
@@ -22,11 +23,17 @@ function frameMsOf({ frameMs, start, positionGapMs }: Dispute, { serverWindows }
 export const frameOffset: DisputeJudge = (dispute, file) => {
   const { shape, skill, start, end, run } = dispute;
   const frameMs = frameMsOf(dispute, file);
-  if (!shape || !frameMs || shape.isStuck || shape.strideRatio) return undefined;
+  if (!shape || !frameMs || shape.strideRatio) return undefined;
+  // A turn within the step shortens it.
+  const isBySlip =
+    shareOf(shape.slipsMs ?? [], (ms) => ms > MIN_SLIP_FRAMES * frameMs && ms < (1 + TOLERANCE_FRAMES) * frameMs) >=
+    MIN_SHARE;
+  // A dash that ends elsewhere does so by the same distance each time, which may be a frame's.
+  if (!isBySlip && (shape.isStuck || dispute.underEffect?.kind === 'dash')) return undefined;
   // A difference in speed gives an error at nearly every claim, which may be near a frame's length by chance.
   const isEveryClaim = shape.correctedShare > 0.4 && run.count > 2;
-  if ((isEveryClaim || (!skill && shape.isGradual !== false)) && dispute.underEffect?.kind === 'speed')
-    return undefined;
+  const isAtOnce = skill !== undefined || (shape.isGradual === false && !shape.isTakenBack && run.count < 4);
+  if (dispute.underEffect?.kind === 'speed' && !(isBySlip && skill) && (isEveryClaim || !isAtOnce)) return undefined;
   const isFrames = (ms: number, most: number): boolean => {
     const frames = Math.round(Math.abs(ms) / frameMs);
     return (
@@ -42,14 +49,15 @@ export const frameOffset: DisputeJudge = (dispute, file) => {
     shareOf(shape.extrasMs, (ms) => ms > 0 && isFrames(ms, 1)) >= MIN_SHARE && shape.correctedShare < 0.4;
   const isLegalStep =
     shape.extrasMs.length > 0 && shape.extrasMs.every((ms) => Math.abs(ms) < frameMs / 4) && !shape.isGradual;
-  if ((!isByError && !isByStep) || (isLegalStep && shape.aheadShare > 0.5 && dispute.absent.includes('claim.expected')))
-    return undefined;
+  const isByChance = isLegalStep && shape.aheadShare > 0.5 && dispute.absent.includes('claim.expected');
+  if (!isBySlip && ((!isByError && !isByStep) || isByChance)) return undefined;
 
-  const frames = isByError
-    ? Math.min(...shape.errorsMs.filter((ms) => isFrames(ms, MAX_FRAMES)).map((ms) => Math.round(ms / frameMs)))
-    : 1;
+  const frames =
+    isByError && !isBySlip
+      ? Math.min(...shape.errorsMs.filter((ms) => isFrames(ms, MAX_FRAMES)).map((ms) => Math.round(ms / frameMs)))
+      : 1;
   const side = shape.behindShare > 0.5 ? 'server' : 'client';
-  const size = isByError && shape.typicalTiles ? ` (${tiles(shape.typicalTiles)})` : '';
+  const size = isByError && !isBySlip && shape.typicalTiles ? ` (${tiles(shape.typicalTiles)})` : '';
   return {
     cause: 'frame-offset',
     summary: `The ${side} moved ${counted(frames, 'frame')} more than the ${side === 'client' ? 'server' : 'client'}${size}${skill ? `, at the ${effectName(skill)}` : ''}.`,
@@ -63,6 +71,7 @@ export const frameOffset: DisputeJudge = (dispute, file) => {
     isWeak:
       run.count === 1 &&
       !skill &&
+      !isBySlip &&
       !shape.extrasMs.some((ms) => isFrames(ms, MAX_FRAMES)) &&
       dispute.absent.includes('claim.expected'),
   };

@@ -11,18 +11,25 @@ import { frameReset } from './frame-reset';
 import { networkStall, unevenLatency } from './network-stall';
 import { precisionDrift } from './precision-drift';
 import { rootIgnored } from './root-ignored';
-import { serverHitch, slowServer } from './server-stall';
+import { outlastsServerTrouble, serverHitch, slowServer } from './server-stall';
 import { longStrides, persistentLead, speedHack } from './speed-hack';
 import { blink, mismatchOfSpeeds, mismatchUnderEffect } from './speed-mismatch';
 import { teleportHack } from './teleport-hack';
-import { offMap, undecided } from './unknown';
+import { offMap, undecided, unmeasured } from './unknown';
 import { wallBumps, wallHack } from './wall-hack';
 
 /** These garble positions or frames, so that nothing else can be believed. */
-const BEFORE_OFFENCES: DisputeJudge[] = [firmCoordinateBug, frameReset];
+const BEFORE_OFFENCES: DisputeJudge[] = [unmeasured, firmCoordinateBug, frameReset];
+
+/** A hitch accounts for its aftermath, not for a client that runs ahead long after it. */
+const leadBeyondHitch: DisputeJudge = (dispute, file) =>
+  !dispute.stall && !dispute.inFlight && outlastsServerTrouble(dispute, file)
+    ? (longStrides(dispute, file) ?? persistentLead(dispute, file))
+    : undefined;
 
 /** Events that account for a correction, then the exact signatures of bugs, and only then an accusation. */
 const AFTER_OFFENCES: DisputeJudge[] = [
+  leadBeyondHitch,
   serverHitch,
   slowServer,
   clientStall,
@@ -71,7 +78,7 @@ export function judgeOffence(offence: Offence, file: SessionFile): Judgement | u
     case 'root':
       return rootIgnored(offence, file);
     case 'wall':
-      return wallHack(offence, file);
+      return offence.mismatch ? coordinateBug(offence.mismatch, offence) : wallHack(offence, file);
     case 'jump':
       return offence.mismatch
         ? coordinateBug(offence.mismatch, offence)

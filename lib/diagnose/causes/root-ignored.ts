@@ -3,6 +3,7 @@
  *
  * It knew once it acknowledged the root, or obeyed a correction that was sent after it, or the grace had run out
  * while its claims kept coming. Short roots give none of these, so it takes several, each walked through to its end.
+ * Behind a long ping it takes two, in each of which the client strayed further than corrections can have moved it.
  */
 import { mark, type OffenceJudge, strengthOf } from '../judge/judgement';
 import { duration, tiles } from '../words';
@@ -10,6 +11,7 @@ import { sharedFault } from './limit-too-low';
 import { notShared } from './ruled-out';
 
 const MIN_UNPROVEN_ROOTS = 3;
+const MIN_STRAYED_ROOTS = 2;
 const UNPROVEN_SPAN_MS = 300_000;
 
 export const rootIgnored: OffenceJudge<'root'> = ({ start, end, root, tiles: walked, proof, rttMs, map }, file) => {
@@ -18,10 +20,12 @@ export const rootIgnored: OffenceJudge<'root'> = ({ start, end, root, tiles: wal
     others.filter((other) => Math.abs(other.start - start) <= UNPROVEN_SPAN_MS).map((other) => other.start),
   ).size;
   if (proof === 'none' && roots < MIN_UNPROVEN_ROOTS) return undefined;
+  if (proof === 'stray' && roots < MIN_STRAYED_ROOTS) return undefined;
   const knew = {
     ack: `it confirmed the root after ${duration(root.ackMs ?? 0)}`,
     correction: 'it obeyed a correction that was sent after the root',
     time: `its claims kept coming for ${duration(end - start)} after the root`,
+    stray: `it confirmed the root after ${duration(root.ackMs ?? 0)}, and in ${roots} roots went where no correction led`,
     none: `it walked through ${roots} roots to their end`,
   }[proof];
   const what = `Walked ${tiles(walked)} while rooted.`;

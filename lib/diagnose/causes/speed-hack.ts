@@ -22,6 +22,8 @@ import { MAX_DRIFT_GROWTH } from './precision-drift';
 import { notServerStall, notShared } from './ruled-out';
 import { FULL_SPEED_SHARE, originOfEffect } from './speed-mismatch';
 
+/** Whatever is taken back was ahead, so there it must be most claims. */
+const MIN_TAKEN_BACK_SHARE = 0.7;
 const MIN_LEAD_MS = 3000;
 const MIN_LEAD_CORRECTIONS = 4;
 /** A client that gets an effect somewhat wrong is a likelier story than a cheat that acts only under it. */
@@ -67,7 +69,7 @@ export const speedHack: OffenceJudge<'speed'> = (offence, file) => {
     : 'The steps themselves were too long, and all the time for which claims were held up was credited.';
   return {
     ...common,
-    cause: isByCadence && offence.hasClaims ? 'clock-hack' : 'speed-hack',
+    cause: isByCadence && offence.hasClaims && !offence.isClockTrue ? 'clock-hack' : 'speed-hack',
     summary,
     ruledOut: ruledOut(file, offence, lag),
     ifShared: [
@@ -108,6 +110,7 @@ export const persistentLead: DisputeJudge = (
   file,
 ): Judgement | undefined => {
   if (!shape || limit === undefined || shape.isStuck || !shape.hasLongStep) return undefined;
+  if (shape.isTakenBack && shape.correctedShare < MIN_TAKEN_BACK_SHARE) return undefined;
   const spanMs = run.end - run.start;
   const isBlind = absent.includes('claim') && absent.includes('correction.from');
   const isAhead = isBlind || (shape.aheadShare >= 0.7 && (shape.growth ?? 0) >= MAX_DRIFT_GROWTH);

@@ -1,5 +1,5 @@
 /** The evidence does not decide. This says what was seen, and which fields would settle it. */
-import { type Judgement, mark, type OffenceJudge, type SessionFile } from '../judge/judgement';
+import { type DisputeJudge, type Judgement, mark, type OffenceJudge, type SessionFile } from '../judge/judgement';
 import type { Dispute } from '../symptoms';
 import { capitalised, counted, duration, effectName, tiles } from '../words';
 import { limitTooLow } from './limit-too-low';
@@ -47,6 +47,18 @@ export function undecided(dispute: Dispute, file: SessionFile): Judgement {
         : [],
   };
 }
+
+export const unmeasured: DisputeJudge = ({ isUnmeasured, start, end }) =>
+  isUnmeasured
+    ? {
+        cause: 'unknown',
+        origin: 'a fault in Isotrace',
+        summary: 'Pulled back in a minute that Isotrace failed to measure. Its log has the error.',
+        strength: 0.1,
+        facts: {},
+        marks: [mark(start, end, 'Not measured')],
+      }
+    : undefined;
 
 /** One impossible position is as likely a glitch as a cheat, so it accuses nobody. */
 export const offMap: OffenceJudge<'off-map'> = ({ start, end, position, samples, isAccepted }) => ({

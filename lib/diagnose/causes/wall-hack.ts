@@ -40,5 +40,5 @@ export function wallHack(
 }
 
 /** An honest client stops at a wall by itself, and is not refused there again and again. */
-export const wallBumps: DisputeJudge = ({ wall, mismatch, start, map }, file) =>
-  wall && !mismatch ? wallHack({ start, map, tile: wall, way: 'inside' }, file) : undefined;
+export const wallBumps: DisputeJudge = ({ wall, start, map }, file) =>
+  wall ? wallHack({ start, map, tile: wall, way: 'inside' }, file) : undefined;

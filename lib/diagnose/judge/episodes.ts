@@ -1,8 +1,9 @@
 /** Stage two for one session alone: gives each symptom its cause, and joins those that tell one story. */
 import { type Cause, verdictOfCause } from '../../model/finding';
 import { judgeDispute, judgeOffence } from '../causes';
+import { coordinateBug } from '../causes/coordinate-bugs';
 import { best, runsOf } from '../numbers';
-import type { Dispute, Offence } from '../symptoms';
+import type { Dispute, Located, Offence } from '../symptoms';
 import { type Episode, type Judgement, lieWithin, type SessionFile } from './judgement';
 
 /** These happen at a moment. Every other cause is a standing fault, whose episodes join over longer pauses. */
@@ -137,11 +138,9 @@ export function episodesOf(file: SessionFile): Episode[] {
   const disputes = file.windows.flatMap(({ summary }) => summary.disputes ?? []);
   // While the two sides mean different places, nothing that the positions seem to show is the player's doing.
   const garbled = disputes.filter(({ mismatch }) => mismatch?.isFirm);
-  const offences = offencesOf(file).filter(
-    ({ offence }) =>
-      offence.type === 'off-map' ||
-      !garbled.some(({ run }) => lieWithin(run, offence, file.thresholdsOn(offence.map).episodeGapMs)),
-  );
+  const garblingOf = (symptom: Located): Dispute | undefined =>
+    garbled.find(({ run }) => lieWithin(run, symptom, file.thresholdsOn(symptom.map).episodeGapMs));
+  const offences = offencesOf(file).filter(({ offence }) => offence.type === 'off-map' || !garblingOf(offence));
   const corrected = disputes.filter(({ corrections }) => corrections > 0);
   const uncorrected = disputes.filter(
     (dispute) => dispute.corrections === 0 && !corrected.some((other) => lieWithin(dispute, other, ADJOINING_MS)),
@@ -153,7 +152,11 @@ export function episodesOf(file: SessionFile): Episode[] {
       ({ offence }) =>
         offence.type === 'clock' && judged.offence.type === 'speed' && lieWithin(offence, judged.offence, 0),
     );
-  const ofDisputes = told.map((dispute) => episodeOfDispute(dispute, offences, file));
+  const ofDisputes = told.map((dispute) => {
+    const episode = episodeOfDispute(dispute, offences, file);
+    const mismatch = verdictOfCause(episode.judgement.cause) === 'cheat' && garblingOf(dispute)?.mismatch;
+    return mismatch ? { ...episode, judgement: coordinateBug(mismatch, dispute) } : episode;
+  });
   const ofOffences = offences.filter((judged) => !isTold(judged)).map(episodeOfOffence);
 
   for (const episode of ofOffences.filter(({ kind }) => kind === 'out-of-bounds')) {

@@ -210,7 +210,10 @@ class Account {
     const { scene, ledger, excuses } = this;
     if (excuses.explains(step)) return StepKind.Excused;
     const ratio = ledger.costsMs[index] / Math.max(ledger.paidMs[index], ledger.turnsMs[index]);
-    const excessTiles = distance(step.from, step.to) - step.reachTiles;
+    // Without the client's clock, a step over a lost claim looks twice as long when the claim before it came late.
+    const lostMs = scene.pulse.clocks.length === 0 ? Math.min(this.backlogMs, scene.pulse.longMs) : 0;
+    const lostTiles = scene.reachTiles(scene.rules.lenientAt(step.start, step.end), lostMs);
+    const excessTiles = distance(step.from, step.to) - step.reachTiles - lostTiles;
     const neighbours = Math.max(this.lastRatio, this.nextRatio(step, index));
     const isAlone = neighbours < 1.3 || ratio > 2.5 * neighbours;
     if (isAlone && excessTiles > scene.thresholds.jumpTiles + this.holdTiles / 1.5 && shortMs > MIN_JUMP_MS) {

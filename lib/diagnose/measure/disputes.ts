@@ -1,24 +1,20 @@
 /** Cuts corrections into runs, and gathers for each the clues that stage two will weigh. */
 import { Field } from '../../wire/rows';
-import { findMismatch, type Mismatch, type PositionPair } from '../coordinates';
+import type { Mismatch } from '../coordinates';
 import { best, brief, briefIfFinite, runsOf } from '../numbers';
-import type { Dispute, ErrorShape, Silence } from '../symptoms';
+import type { Dispute, Silence } from '../symptoms';
 import { clockTrend, frameReset, framesAheadAt } from './clocks';
 import { Excuses } from './excuses';
+import { lastingMismatch, mismatchOf, weighed } from './garbling';
 import { crossedChanges, effectInForce, type RuleChange } from './in-flight';
 import { usualGapMs } from './pulse';
 import type { Scene } from './scene';
-import { expectedAt, pairOf, shapeOf, spread } from './shape';
+import { shapeOf, spread } from './shape';
 import type { MeasuredSilence } from './silences';
 import { type Correction, distance, spansGap } from './track';
-import { wallBumpedInto } from './trespass';
+import { isRefusedInWall, shiftOfWalls, wallBumpedInto } from './wall-contact';
 
 const RUN_GAP_MS = 3000;
-const EXACT_PAIR_TILES = 0.03;
-const MIN_OFFSET_TILES = 0.2;
-const MIN_WHOLE_STEPS = 6;
-const MAX_WIDTH_SLACK_TILES = 5;
-const HELD_MS = 5000;
 const JITTER_LOOK_BACK_MS = 2000;
 const FRAME_RATE_MS = 5000;
 
@@ -37,99 +33,6 @@ function longestSilence({ silences, pulse }: Scene, t: number, isStall: boolean)
     (silence) => silence.isStall === isStall && silence.start + pulse.usualMs < t && t <= silence.settledAt,
   );
   return near.length > 0 ? best(near, ({ start, end }) => end - start) : undefined;
-}
-
-/** An anchor lies on a vertex or a corner of the tile's image, so its offset is whole half-tiles in world units. */
-export function isAtVertex({ facts: { offsetCols, offsetRows } }: Mismatch): boolean {
-  const isWhole = (value: number): boolean => Math.abs(value - Math.round(value)) < 0.02;
-  return (
-    isWhole(offsetCols + offsetRows) &&
-    isWhole(offsetCols - offsetRows) &&
-    Math.max(Math.abs(offsetCols), Math.abs(offsetRows)) < 1.02
-  );
-}
-
-/** An offset along the player's way is what lag and speed give too, so it is firm only across it. */
-function weighed(
-  scene: Scene,
-  mismatch: Mismatch | undefined,
-  shape: ErrorShape,
-  run: readonly Correction[],
-  isPlain: boolean,
-): Dispute['mismatch'] {
-  if (!mismatch) return undefined;
-  if (mismatch === CUT_TO_TILES) return { ...mismatch, isFirm: true };
-  const { aheadShare, behindShare, typicalTiles = 0 } = shape;
-  // One error is corrected again and again until the first correction arrives, which looks constant too.
-  const isLasting = run[run.length - 1].t - run[0].t > (scene.rttAt(run[0].t) ?? 500) + (isPlain ? 500 : 5000);
-  const isAlong = Math.max(aheadShare, behindShare) > 0.9;
-  if (mismatch.cause === 'rounding') return { ...mismatch, isFirm: isLasting && !isAlong && mismatch.matched >= 3 };
-  if (mismatch.cause !== 'anchor-offset') return { ...mismatch, isFirm: true };
-  const isThroughout = typicalTiles >= MIN_OFFSET_TILES && mismatch.matched >= Math.max(4, 0.9 * spread(run).length);
-  const isFirm = !isAlong && (isLasting || run.length < mismatch.matched) && (isAtVertex(mismatch) || isThroughout);
-  return isFirm || isAtVertex(mismatch) ? { ...mismatch, isFirm } : undefined;
-}
-
-const CUT_TO_TILES: Mismatch = {
-  cause: 'rounding',
-  description: 'the client began to send whole tiles, where the server judges exact positions',
-  facts: {},
-  matched: MIN_WHOLE_STEPS,
-};
-
-/** A server that only validates has no position of its own to compare with, but the claims lose their fractions. */
-function isCutToTiles({ track: { claims }, isStepping }: Scene, first: number, last: number): boolean {
-  const isWhole = (claim: number): boolean =>
-    Number.isInteger(claims.col(claim)) && Number.isInteger(claims.row(claim));
-  if (isStepping || first < 0 || !isWhole(first)) return false;
-  let [from, to, steps] = [first, first, 0];
-  while (from > 0 && isWhole(from - 1)) from--;
-  while (to + 1 < claims.length && isWhole(to + 1)) to++;
-  for (let claim = from + 1; claim <= to; claim++) {
-    if (claims.col(claim) !== claims.col(claim - 1) && claims.row(claim) !== claims.row(claim - 1)) steps++;
-  }
-  const wasExact = from > 2 && [1, 2, 3].every((back) => !isWhole(from - back));
-  return wasExact && steps >= MIN_WHOLE_STEPS && claims.t(to) >= claims.t(Math.max(first, last)) - RUN_GAP_MS;
-}
-
-function mismatchOf(scene: Scene, run: readonly Correction[], isPlain: boolean): Mismatch | undefined {
-  const { claims, corrections } = scene.track;
-  const [first, last] = [run[0], run[run.length - 1]];
-  const pairsOf = (of: readonly Correction[]): PositionPair[] =>
-    spread(of).flatMap((correction) => pairOf(scene, correction) ?? []);
-  const agreeing: PositionPair[] = [];
-  for (let claim = Math.max(0, first.claim); claim <= last.claim && agreeing.length < 3; claim++) {
-    const server = expectedAt(claims, claim);
-    if (server && distance(server, claims.point(claim)) === 0) agreeing.push({ client: server, server });
-  }
-  const geometry = scene.geometryAt(first.t);
-  const exact = findMismatch([...pairsOf(run), ...agreeing], geometry, EXACT_PAIR_TILES);
-  // A stall or a teleport leaves errors of any size, some of which fit a mapping roughly.
-  if (!isPlain) return exact;
-  if (exact ?? isCutToTiles(scene, first.claim, last.claim)) return exact ?? CUT_TO_TILES;
-  const wider =
-    run.length < 4 && corrections.length > run.length && findMismatch(pairsOf(corrections), geometry, EXACT_PAIR_TILES);
-  if (wider && wider.matched === pairsOf(corrections).length) return wider;
-
-  // A bug comes back at the next claim, where a jump that happens to fit roughly does not.
-  if (run.length < 3) return undefined;
-  // A server that only validates sends the player back to the last claim it took, which is a few steps old.
-  const speed = Math.min(scene.rules.lenientAt(first.t), 20);
-  const slackTiles = scene.reachTiles(speed, (scene.rttAt(first.t) ?? 200) + 2 * scene.pulse.longMs);
-  const isHeld = run.length >= 5 && last.t - first.t >= HELD_MS && distance(first.to, last.to) < 0.01;
-  const far = pairsOf(run).filter(({ client, server }) => distance(client, server) > slackTiles);
-  const loose =
-    (far.length >= 3 && findMismatch(far, geometry, slackTiles, { minShare: 0.6, isOnePlaceEnough: isHeld })) ||
-    findMismatch(pairsOf(run), geometry, slackTiles, { minShare: run.length > 10 ? 0.5 : 1 }) ||
-    (distance(first.to, run[2].to) < 0.01
-      ? findMismatch(pairsOf(run.slice(0, 1)), geometry, slackTiles / 2)
-      : undefined);
-  // With this much slack an offset fits by chance unless it is at a vertex, and a width unless the player is held.
-  const isChance =
-    loose?.cause === 'anchor-offset'
-      ? !isAtVertex(loose)
-      : loose?.cause === 'index-width' && !isHeld && (loose.matched < 10 || slackTiles > MAX_WIDTH_SLACK_TILES);
-  return isChance ? undefined : loose;
 }
 
 /** How much sooner than its turn the claim came, counted from the worst claim shortly before. */
@@ -173,21 +76,39 @@ function absentFields({ track, isTickRateDeclared }: Scene, run: readonly Correc
   ];
 }
 
+function plainOf(run: readonly Labelled[]): Correction[] {
+  return run.filter(({ stall, change }) => !stall && !change).map(({ correction }) => correction);
+}
+
 /** `run` is cut into parts, wherever a stall or an effect in flight begins or ceases to account for it. */
-export function disputesOfRun(scene: Scene, run: Labelled[], isCorrected: boolean, known?: Mismatch): Dispute[] {
+export function disputesOfRun(
+  scene: Scene,
+  run: Labelled[],
+  isCorrected: boolean,
+  known?: Mismatch,
+  context = run,
+): Dispute[] {
   const all = run.map(({ correction }) => correction);
   const [start, end] = [all[0].t, all[all.length - 1].t];
   if (!scene.overlapsWindow({ start, end })) return [];
-  const plain = run.filter(({ stall, change }) => !stall && !change).map(({ correction }) => correction);
+  const plain = plainOf(run);
   const telling = plain.length > 0 ? plain : all;
   const shape = shapeOf(scene, telling);
+  const wall = wallBumpedInto(scene, spread(plain), spread(plainOf(context)));
+  const found = weighed(scene, known ?? mismatchOf(scene, telling, plain.length > 0), shape, telling, plain.length > 0);
+  // A server that holds the player at a wall, while the client walks on, leaves a constant offset too.
+  const fitted = wall && found?.cause === 'anchor-offset' && found.matched < spread(telling).length ? undefined : found;
+  const firm =
+    !isCorrected || fitted?.isFirm
+      ? undefined
+      : (lastingMismatch(scene, all) ?? (isRefusedInWall(scene, spread(all)) ? shiftOfWalls(scene) : undefined));
   const shared = {
     run: { start: telling[0].t, end: telling[telling.length - 1].t, count: telling.length },
     frameMs: briefIfFinite(scene.frameMs ?? NaN),
     positionGapMs: scene.frameMs ? undefined : briefIfFinite(usualGapMs(scene.track.positions)),
-    mismatch: weighed(scene, known ?? mismatchOf(scene, telling, plain.length > 0), shape, telling, plain.length > 0),
+    mismatch: firm ? { ...firm, isFirm: true } : fitted,
     frameReset: frameReset(scene, all),
-    wall: wallBumpedInto(scene, spread(plain)),
+    wall,
     absent: absentFields(scene, all),
   };
   const clock = plain.length > 0 ? clockTrend(scene, start, end) : undefined;
@@ -239,5 +160,5 @@ export function correctedDisputes(scene: Scene): Dispute[] {
   const belongs = ({ correction: last }: Labelled, { correction: next }: Labelled): boolean =>
     next.t === last.t ||
     (next.t - last.t <= gapMs && !(scene.pulse.samples.length > 0 && spansGap(gaps, last.t, next.t)));
-  return runsOf<Labelled>(labelled, belongs).flatMap((run) => disputesOfRun(scene, run, true));
+  return runsOf<Labelled>(labelled, belongs).flatMap((run) => disputesOfRun(scene, run, true, undefined, labelled));
 }

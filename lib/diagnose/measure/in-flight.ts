@@ -107,6 +107,8 @@ function isUnheard(scene: Scene, change: RuleChange, { t, client, to: target, cl
     // A client that has missed a rise falls behind.
     if (after > before && before > 0 && client && isAhead(scene, claim, client, target)) return false;
     if (after > before) return !(speed > 1.1 * before) && (isSoon || speed > 0.9 * before);
+    // Once the old speed is granted again, keeping to it shows nothing.
+    if (!isSoon && scene.rules.limitAt(t) >= before) return false;
     // Without claims there is no telling, and the grace is the client's.
     return isSoon || Number.isNaN(speed) || speed > (Number.isFinite(before) ? (after + before) / 2 : 1.5 * after);
   }

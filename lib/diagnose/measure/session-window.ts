@@ -6,19 +6,22 @@ import type { TimeRange } from '../../model/page';
 import type { Rows } from '../../wire/rows';
 import type { Sketch } from '../audits/sketch';
 import type { Thresholds } from '../config';
+import { lieWithin } from '../judge/judgement';
 import { briefIfFinite } from '../numbers';
 import { type CorrectionRecord, type SessionWindow, WindowFlag, type WindowSummary } from '../symptoms';
-import { contextOf, windowOf } from '../windows';
+import { contextOf, minuteOf, windowOf } from '../windows';
 import type { Audit, AuditInput, Note, Stay } from '../world';
 import { chargeSteps } from './budget';
 import { clockOffences, highestLeads } from './clocks';
 import { correctedDisputes } from './disputes';
 import { divergences, seenDivergences } from './divergence';
 import { Excuses } from './excuses';
+import { rootOffences } from './roots';
 import { Scene } from './scene';
 import { jumpOffences, measurePace, speedOffences } from './speed';
-import { distance, placeOf, stayAt, trackOf } from './track';
-import { offMapIndexes, offMapOffences, rootOffences, wallOffences } from './trespass';
+import { strideOffences } from './strides';
+import { distance, placeOf, stayAt, type Track, trackOf } from './track';
+import { offMapIndexes, offMapOffences, wallOffences } from './trespass';
 
 export interface WindowRows {
   session: string;
@@ -44,10 +47,9 @@ const MAX_KEPT_SILENCES = 6;
 const MIN_KEPT_SILENCE_MS = 500;
 const MAX_OFFENCES = 60;
 
-function correctionRecords(scene: Scene): CorrectionRecord[] {
-  const { track } = scene;
+function correctionRecords(track: Track, minute: number): CorrectionRecord[] {
   return track.corrections
-    .filter(({ t }) => scene.isOwn(t))
+    .filter(({ t }) => minuteOf(t) === minute)
     .map(({ t, client, to }) => [
       t,
       briefIfFinite(client ? distance(client, to) : NaN) ?? null,
@@ -70,6 +72,7 @@ export function measureScene(scene: Scene): WindowSummary {
   const offMap = offMapIndexes(scene, scene.pulse.samples);
   const ledger = chargeSteps(scene, excuses, (index) => offMap.size === 0 || !offMap.has(index));
   const { offences, isStrained } = speedOffences(scene, ledger);
+  const strides = strideOffences(scene, ledger, excuses);
   const { met, ...pace } = measurePace(scene, excuses);
   for (const { kind, t } of scene.effects) if (scene.isOwn(t) && kind !== 'skill' && kind !== 'end') met.add(kind);
   const map = stayAt(scene.track, scene.window.end)?.map;
@@ -79,15 +82,22 @@ export function measureScene(scene: Scene): WindowSummary {
     met: [...met].sort(),
     strained: isStrained ? ['limit'] : [],
     map: map === scene.track.join?.map ? undefined : map,
-    corrections: correctionRecords(scene),
+    corrections: correctionRecords(scene.track, scene.minute),
     disputes: [...correctedDisputes(scene), ...divergences(scene, excuses)],
     offences: [
       ...offMapOffences(scene),
       ...clockOffences(scene),
       ...offences,
+      ...strides,
       ...rootOffences(scene, excuses),
       ...wallOffences(scene, ledger, excuses),
-      ...jumpOffences(scene, ledger, excuses),
+      ...jumpOffences(scene, ledger, excuses).filter(
+        (jump) =>
+          jump.mismatch ||
+          !strides.some(
+            (fast) => lieWithin(fast, jump, 0) && jump.tiles < 3 * jump.reachTiles * (fast.speed / fast.limit),
+          ),
+      ),
     ].slice(0, MAX_OFFENCES),
     silences: keptSilences(scene),
   };
@@ -151,4 +161,22 @@ export async function measureSession(
   if (summary.silences?.length || summary.disputes?.some(({ stall, pause }) => stall ?? pause))
     flags |= WindowFlag.Silent;
   return { session, minute, server: join?.server ?? null, flags, summary: withoutEmptyParts(summary) };
+}
+
+/** Stands in for a measurement that failed, since every correction must still belong to a finding. */
+export async function listCorrections({ session, join, minute, rows }: WindowRows): Promise<SessionWindow> {
+  const corrections = correctionRecords(trackOf(rows, join, []), minute);
+  const window = { session, minute, server: join?.server ?? null };
+  if (corrections.length === 0) return { ...window, flags: 0, summary: {} };
+  const [[start, , place, map], [end], count] = [
+    corrections[0],
+    corrections[corrections.length - 1],
+    corrections.length,
+  ];
+  const dispute = { start, end, peak: start, place, map, corrections: count, run: { start, end, count }, absent: [] };
+  return {
+    ...window,
+    flags: WindowFlag.Disputed,
+    summary: { corrections, disputes: [{ ...dispute, isUnmeasured: true }] },
+  };
 }

@@ -1,14 +1,15 @@
 /** The size, direction and growth of the errors in a run of corrections. */
 import type { GridPoint } from '../../geometry/transforms';
 import { Field } from '../../wire/rows';
-import type { PositionPair } from '../coordinates';
+import { isWhole, type PositionPair } from '../coordinates';
 import { brief, briefIfFinite, median, quantile, shareOf, sum } from '../numbers';
 import type { ErrorShape } from '../symptoms';
 import { isWholeTiled } from './budget';
 import { Excuses } from './excuses';
 import { clientSpeedAt } from './in-flight';
 import type { Scene } from './scene';
-import { type Correction, distance, type Samples, spansGap } from './track';
+import { scaleOfPath, slipsMs } from './strides';
+import { type Correction, distance, isBackToClaim, type Samples, spansGap } from './track';
 
 const MAX_MEASURED = 40;
 const MAX_KEPT = 8;
@@ -170,7 +171,8 @@ function strideRatio(scene: Scene, start: number, end: number): number | undefin
       reachTiles: scene.reachTiles(limit, timeMs),
     };
     const isPulled = (costMs > 2 * timeMs || excuses.isUnsettled(to)) && excuses.explains(step);
-    return costMs > 0 && !isPulled && !spansGap(scene.track.gaps, from, to)
+    const isInTiles = isWhole(step.from) && isWhole(step.to);
+    return costMs > 0 && !isPulled && !isInTiles && !spansGap(scene.track.gaps, from, to)
       ? { ratio: costMs / timeMs, costMs, gapMs: to - from }
       : [];
   });
@@ -248,7 +250,10 @@ export function shapeOf(scene: Scene, corrections: readonly Correction[]): Error
     clientSpeed: briefIfFinite(median(spread(corrections).map(({ claim }) => clientSpeedAt(scene, claim)))),
     serverSpeed: briefIfFinite(serverSpeed(scene, corrections)),
     hasLongStep: hasLongStep(scene, start, end),
-    strideRatio: strideRatio(scene, start, end),
+    strideRatio:
+      strideRatio(scene, start, end) ?? scaleOfPath(scene, new Excuses(scene), corrections.slice(0, 4 * MAX_MEASURED)),
+    slipsMs: kept(slipsMs(scene, corrections.slice(0, 4 * MAX_MEASURED))),
+    isTakenBack: shareOf(spread(corrections, MAX_KEPT), (one) => isBackToClaim(scene.track, one)) > 0.9,
     isStuck: corrections.length >= 3 && corrections.every(({ to }) => distance(to, corrections[0].to) < 0.01),
   };
 }

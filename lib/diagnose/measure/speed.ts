@@ -130,6 +130,9 @@ function measureDebt(
     gainMs: brief(gainMs),
     isByCadence,
     hasClaims: pulse.isClaimed,
+    ...(pulse.clientMs(first - 1, last) < (1 + thresholds.clockToleranceShare) * (end - start) && {
+      isClockTrue: true,
+    }),
     ...(effect?.type === 'effect' && {
       effect: scene.clueOf(effect),
       formerLimit: brief(rules.walkingLimitAt(span.start - 1)),

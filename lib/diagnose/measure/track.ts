@@ -117,6 +117,14 @@ export function stayAt({ stays }: Pick<Track, 'stays'>, t: number): Stay | undef
   return stays[place];
 }
 
+/** A server that only validates sends the player back to a claim that it took, where others have a position of their own. */
+export function isBackToClaim({ claims }: Pick<Track, 'claims'>, { to, claim }: Correction): boolean {
+  for (let index = claim - 1; index >= 0 && index > claim - MAX_CLAIMS_SEARCHED; index--) {
+    if (distance(claims.point(index), to) <= SAME_POSITION_TILES) return true;
+  }
+  return false;
+}
+
 /** A burst of claims may be logged before its corrections, so `from` picks among the recent ones. */
 function correctionOf(event: CorrectionEvent, claims: Samples, claimsBefore: number): Correction {
   const { t } = event;

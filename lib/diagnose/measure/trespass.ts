@@ -1,26 +1,21 @@
-/** Being where the rules allow nobody: off the map, in a wall, or anywhere else than at the spot of a root. */
+/** Being where the rules allow nobody: off the map, or in a wall. */
 import { emptyBox, extendBox } from '../../geometry/box';
-import { type GridPoint, tileFromGrid } from '../../geometry/transforms';
+import type { GridPoint } from '../../geometry/transforms';
 import { isOnMap } from '../../map/geometry';
-import { WALL_GRACE_MS, wallCrossing } from '../../map/wall-test';
+import { wallCrossing } from '../../map/wall-test';
 import { findMismatch } from '../coordinates';
-import { brief, runsOf } from '../numbers';
-import type { SpeedSpan } from '../speed-rules';
-import type { OffMapOffence, Place, RootOffence, WallOffence } from '../symptoms';
+import { runsOf } from '../numbers';
+import type { OffMapOffence, WallOffence } from '../symptoms';
 import { pair } from '../words';
 import { type Ledger, StepKind } from './budget';
-import { Excuses, type Step } from './excuses';
+import type { Excuses, Step } from './excuses';
 import type { Scene } from './scene';
 import { isAccepted } from './speed';
-import { type Correction, distance, placeOf, type Samples } from './track';
+import { placeOf, type Samples } from './track';
+import { shiftOfWalls } from './wall-contact';
 
 const SAME_EXCURSION_MS = 5000;
 const MAX_WALL_OFFENCES = 8;
-const BUMP_TILES = 0.05;
-const MIN_BUMPS = 3;
-/** Before this, and a round trip and a half, nothing about a root is even suspicious. */
-const ROOT_SUSPICION_MS = 1000;
-const MIN_SUSPECT_ROOT_MS = 2500;
 
 /** A map is convex, so when the corners of the samples' box are on it, they all are. */
 function isWhollyOnMap(scene: Scene, samples: Samples): boolean {
@@ -85,7 +80,7 @@ export function offMapOffences(scene: Scene): OffMapOffence[] {
   });
 }
 
-function stepAt(scene: Scene, index: number, timeMs: number): Step {
+export function stepAt(scene: Scene, index: number, timeMs: number): Step {
   const { samples } = scene.pulse;
   const [start, end] = [samples.t(index - 1), samples.t(index)];
   const reachTiles =
@@ -132,107 +127,6 @@ export function wallOffences(scene: Scene, ledger: Ledger, excuses: Excuses): Wa
       way: crossing.kind,
     });
   }
-  return offences;
-}
-
-/** A server that refuses each claim as it enters a wall keeps the client from getting deep into it. */
-export function wallBumpedInto(scene: Scene, corrections: readonly Correction[]): Place | undefined {
-  const excuses = new Excuses(scene);
-  const tiles = corrections.flatMap(({ t, client, to }) => {
-    const ground = scene.groundAt(t);
-    if (!client || !placeOf(client) || !ground?.hasWalls || excuses.isCarried(t, t)) return [];
-    const isWall = (point: GridPoint, at: number): boolean =>
-      ground.isBlocked(tileFromGrid(point).col, tileFromGrid(point).row, at);
-    const skin = [-1, 1].flatMap((cols) =>
-      [-1, 1].map((rows) => ({ col: client.col + cols * BUMP_TILES, row: client.row + rows * BUMP_TILES })),
-    );
-    const isIn = isWall(client, t - WALL_GRACE_MS) && skin.every((point) => isWall(point, t)) && !isWall(to, t);
-    return isIn ? tileFromGrid(client) : [];
-  });
-  return tiles.length >= Math.max(MIN_BUMPS, corrections.length / 2) ? [tiles[0].col, tiles[0].row] : undefined;
-}
-
-/** A client that got a root very late serves it afterwards. */
-function standsLater(scene: Scene, end: number): boolean {
-  const { samples } = scene.pulse;
-  const nextRoot = scene.rules.roots.find(({ start }) => start >= end)?.start ?? Infinity;
-  const until = Math.min(end + scene.thresholds.rootGraceMs, nextRoot);
-  let stillMs = 0;
-  for (let index = samples.indexAt(end) + 1; index < samples.length && samples.t(index) < until; index++) {
-    if (index > 0 && scene.stepLength(index) === 0) stillMs += samples.t(index) - samples.t(index - 1);
-  }
-  return stillMs >= ROOT_SUSPICION_MS;
-}
-
-function measureRoot(scene: Scene, excuses: Excuses, { source, start, end }: SpeedSpan): RootOffence | undefined {
-  const { pulse, thresholds, track } = scene;
-  const { samples } = pulse;
-  if (source?.type !== 'effect' || !scene.overlapsWindow({ start, end })) return undefined;
-  if (track.gaps.some((gap) => gap.start < end && start < gap.end)) return undefined;
-  const rttMs = Math.max(scene.rttAt(start) ?? 0, (scene.ackOf(source) ?? start) - start);
-  const moves: Step[] = [];
-  let obeyedAt = Infinity;
-  for (
-    let index = Math.max(1, samples.indexAt(start) + 2);
-    index < samples.length && samples.t(index) <= end;
-    index++
-  ) {
-    const step = stepAt(scene, index, pulse.turnMs(index));
-    if (distance(step.from, step.to) === 0 || excuses.isCarried(step.start, step.end) || excuses.isUnsettled(step.end))
-      continue;
-    const answered = track.corrections.findLast(({ t }) => t >= start && t <= step.end);
-    const isBack = answered && distance(step.to, answered.to) < distance(step.from, answered.to);
-    const isSnap = isBack && distance(step.from, answered.to) - distance(step.to, answered.to) > 1.5 * step.reachTiles;
-    if (isSnap && distance(step.to, answered.to) <= 1.5 * step.reachTiles) obeyedAt = Math.min(obeyedAt, step.end);
-    if (!isBack && !excuses.obeysCorrection(step)) moves.push(step);
-  }
-
-  const isAcked = scene.ackOf(source) !== undefined;
-  const knownBy = scene.knownBy(source, isAcked ? thresholds.effectGraceMs : thresholds.rootGraceMs + rttMs);
-  const hasEarlierPulls = track.corrections.some(({ t }) => t < start && t >= start - thresholds.effectGraceMs / 2);
-  const stages = [
-    { proof: isAcked ? 'ack' : 'time', since: knownBy },
-    // Messages arrive in order, so a client that obeyed a later correction had the root.
-    { proof: 'correction', since: isAcked || hasEarlierPulls ? Infinity : obeyedAt },
-    { proof: 'none', since: isAcked ? knownBy : scene.knownBy(source, ROOT_SUSPICION_MS + 1.5 * rttMs) },
-  ] as const;
-  for (const { proof, since } of stages) {
-    const late = moves.filter((step) => step.start >= since);
-    // A client that is put back after every claim seems to stand still, but is corrected again and again.
-    const isQuiet =
-      !excuses.isUnsettled(since) &&
-      !scene.silences.some((silence) => silence.isStall && silence.start < end && silence.settledAt > since);
-    const pulls = track.corrections.filter(
-      ({ t, client, to }) => t > since + rttMs + pulse.longMs && t <= end && client && distance(client, to) > 0.05,
-    );
-    const isPulledLong = pulls.length >= 2 && pulls[pulls.length - 1].t - pulls[0].t >= 0.9 * ROOT_SUSPICION_MS;
-    const isPulledOn =
-      isQuiet && (proof === 'ack' ? isPulledLong : proof === 'none' && pulls.length > (isAcked ? 0 : 1));
-    const walked = late.reduce((total, { from, to }) => total + distance(from, to), 0);
-    const hasWalked =
-      walked >= thresholds.rootTiles + (scene.isStepping ? 1 : 0) && (late.length > 1 || pulse.usualMs >= 500);
-    if (!hasWalked && !(isPulledOn && !excuses.isCarried(since, end))) continue;
-    const until = Math.max(late.at(-1)?.end ?? since, isPulledOn ? pulls[pulls.length - 1].t : since);
-    if (proof === 'correction' && until - since < ROOT_SUSPICION_MS) continue;
-    const isToTheEnd = until >= end - Math.max(500, 1.5 * pulse.longMs, rttMs + pulse.longMs);
-    if (
-      proof === 'none' &&
-      (!isToTheEnd || (!isAcked && (end - start < MIN_SUSPECT_ROOT_MS || standsLater(scene, end))))
-    )
-      continue;
-    return {
-      type: 'root',
-      ...scene.located(start, until, until, samples.point(Math.max(0, samples.indexAt(start)))),
-      isAccepted: hasWalked && isAccepted(scene, until, late[late.length - 1].to, walked / 2),
-      rttMs: scene.rttAt(until),
-      root: scene.clueOf(source),
-      tiles: brief(hasWalked ? walked : pulls.reduce((total, { client, to }) => total + distance(client ?? to, to), 0)),
-      proof,
-    };
-  }
-  return undefined;
-}
-
-export function rootOffences(scene: Scene, excuses: Excuses): RootOffence[] {
-  return scene.rules.roots.flatMap((root) => measureRoot(scene, excuses, root) ?? []);
+  const mismatch = offences.length > 0 ? shiftOfWalls(scene) : undefined;
+  return mismatch ? offences.map((offence) => ({ ...offence, mismatch })) : offences;
 }

@@ -1,4 +1,12 @@
-/** `npm run bench:diagnosis -- [--seeds N] [--hours N] [--tuning]`: how often diagnosis is right, beside a speed threshold. */
+/**
+ * `npm run bench:diagnosis -- [--seeds N] [--hours N] [--skip N] [--tuning]`: how often diagnosis is right, beside a
+ * speed threshold. `--skip` leaves out the first seeds and hours, so that a long run can be made in parts.
+ *
+ * Some trials cannot be decided from their events. They stay in, and count as wrong:
+ * - an anchor offset on a server that only validates, where no claim is refused at a wall;
+ * - a wall hack whose claims are so far apart that a legal way joins each to the next, or that is held at a wall's edge;
+ * - a small gain in speed where claims are far apart and few of the steps between them are straight.
+ */
 import { parseArgs } from 'node:util';
 import { formatTable } from '@/server/cli/output';
 import { findingsOfBatches } from '../../diagnose/support/diagnose';
@@ -11,10 +19,13 @@ const { values: flags } = parseArgs({
   options: {
     seeds: { type: 'string', default: '12' },
     hours: { type: 'string', default: '1000' },
+    skip: { type: 'string', default: '0' },
     tuning: { type: 'boolean' },
   },
 });
 const settings = flags.tuning ? SETTINGS.tuning : SETTINGS.reported;
+const skipped = Number(flags.skip);
+const firstSeed = settings.firstSeed + skipped;
 const AUTHORITIES = ['resimulate', 'validate'];
 const missed = [];
 
@@ -38,7 +49,7 @@ async function playFaults() {
     console.error(`Playing ${kind}`);
     for (const [game, trial] of Object.entries(GAMES)) {
       for (const authority of AUTHORITIES) {
-        for (let seed = settings.firstSeed; seed < settings.firstSeed + Number(flags.seeds); seed++) {
+        for (let seed = firstSeed; seed < firstSeed + Number(flags.seeds); seed++) {
           const { batches, sessions, limit, setup } = await trial(kind, authority, seed, settings);
           const faulty = sessions.filter(({ isCorrected }) => isCorrected || CHEATS.includes(kind));
           if (faulty.length === 0) continue;
@@ -121,8 +132,9 @@ function reportFaults(results) {
 
 async function reportHonestPlay(hours) {
   let [accusations, byThreshold] = [0, 0];
-  for (let hour = 0; hour < hours; hour++) {
-    if (hour % 10 === 0) console.error(`Playing honest hour ${hour} of ${hours}; ${accusations} cheat verdicts so far`);
+  for (let hour = skipped; hour < skipped + hours; hour++) {
+    if (hour % 10 === 0)
+      console.error(`Playing honest hour ${hour - skipped} of ${hours}; ${accusations} cheat verdicts so far`);
     const [game, seed] = [hour % 2 ? 'arena' : 'demo', settings.firstSeed + (hour >> 1)];
     const { batches, limit } = await honestHour(game, seed, settings);
     const cheats = (await findingsOfBatches(batches)).filter(({ verdict }) => verdict === 'cheat');

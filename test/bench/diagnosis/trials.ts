@@ -4,14 +4,20 @@ import { quarry, riverside, simulate } from '@/server/demo/game';
 import { ARENA_START, playArena } from '../../diagnose/support/arena';
 import { seededRandom } from '../../support/random';
 
-/** Thresholds are worked on with the first, and figures are reported from the second. They share no value. */
+/** Thresholds are worked on with the first two, and figures are reported from the last. They share no value. */
 export const SETTINGS = {
   tuning: { firstSeed: 1, tickRates: [18, 10, 30], rttsMs: [40, 120, 300], claimsMs: [0, 160, 500, 1000] },
-  reported: {
+  hard: {
     firstSeed: 900_001,
     tickRates: [8, 16, 20, 25],
     rttsMs: [30, 70, 200, 350],
     claimsMs: [50, 100, 220, 600, 1200],
+  },
+  reported: {
+    firstSeed: 1_700_001,
+    tickRates: [9, 15, 22, 32],
+    rttsMs: [25, 80, 220, 380],
+    claimsMs: [40, 110, 250, 650, 1250],
   },
 };
 

@@ -36,6 +36,8 @@ export class TimeBudget {
     else if (costMs > this.balanceMs) reason = 'moved too fast';
     else if (rules.frameChecks === 'distance' && distance > walkable + tolerance) reason = 'moved too far';
     else this.balanceMs -= costMs;
+    // A refused move leaves the player where they were, with those frames still to walk.
+    if (reason) this.walkable = walkable;
     // A corrected client replays a round trip of movement, which it must be able to pay for.
     this.balanceMs = Math.min(this.balanceMs, rules.budgetPoolMs + (reason ? rttMs : 0));
     return reason;

@@ -1,0 +1,184 @@
+/** Whether a run of corrections shows a coordinate bug, and how surely. */
+import { type GridPoint, indexFromTile, tileFromGrid } from '../../geometry/transforms';
+import { findMismatch, type Mismatch, type PositionPair, repacked, widthMismatch } from '../coordinates';
+import { shareOf } from '../numbers';
+import type { Dispute, ErrorShape } from '../symptoms';
+import type { Scene } from './scene';
+import { expectedAt, pairOf, spread } from './shape';
+import { type Correction, distance } from './track';
+
+const EXACT_PAIR_TILES = 0.03;
+const MIN_OFFSET_TILES = 0.2;
+const MIN_WHOLE_STEPS = 6;
+const MAX_WIDTH_SLACK_TILES = 5;
+const HELD_MS = 5000;
+const TRAILING_MS = 3000;
+const MIN_LASTING_MS = 2000;
+const MIN_SHEARED_STEPS = 2;
+const MAX_UNPACKED_CLAIMS = 400;
+const MAX_ROWS_TRIED = 6;
+
+/** An anchor lies on a vertex or a corner of the tile's image, so its offset is whole half-tiles in world units. */
+export function isAtVertex({ facts: { offsetCols, offsetRows } }: Mismatch): boolean {
+  const isWhole = (value: number): boolean => Math.abs(value - Math.round(value)) < 0.02;
+  return (
+    isWhole(offsetCols + offsetRows) &&
+    isWhole(offsetCols - offsetRows) &&
+    Math.max(Math.abs(offsetCols), Math.abs(offsetRows)) < 1.02
+  );
+}
+
+/** An offset along the player's way is what lag and speed give too, so it is firm only across it. */
+export function weighed(
+  scene: Scene,
+  mismatch: Mismatch | undefined,
+  shape: ErrorShape,
+  run: readonly Correction[],
+  isPlain: boolean,
+): Dispute['mismatch'] {
+  if (!mismatch) return undefined;
+  if (mismatch === CUT_TO_TILES) return { ...mismatch, isFirm: true };
+  const { aheadShare, behindShare, typicalTiles = 0 } = shape;
+  // One error is corrected again and again until the first correction arrives, which looks constant too.
+  const isLasting = run[run.length - 1].t - run[0].t > (scene.rttAt(run[0].t) ?? 500) + (isPlain ? 500 : 5000);
+  const isAlong = Math.max(aheadShare, behindShare) > 0.9;
+  if (mismatch.cause === 'rounding') return { ...mismatch, isFirm: isLasting && !isAlong && mismatch.matched >= 3 };
+  if (mismatch.cause !== 'anchor-offset') return { ...mismatch, isFirm: true };
+  const isThroughout = typicalTiles >= MIN_OFFSET_TILES && mismatch.matched >= Math.max(4, 0.9 * spread(run).length);
+  const isFirm = !isAlong && (isLasting || run.length < mismatch.matched) && (isAtVertex(mismatch) || isThroughout);
+  return isFirm || isAtVertex(mismatch) ? { ...mismatch, isFirm } : undefined;
+}
+
+const CUT_TO_TILES: Mismatch = {
+  cause: 'rounding',
+  description: 'the client began to send whole tiles, where the server judges exact positions',
+  facts: {},
+  matched: MIN_WHOLE_STEPS,
+};
+
+/** A server that only validates has no position of its own to compare with, but the claims lose their fractions. */
+function isCutToTiles({ track: { claims }, isStepping }: Scene, run: readonly Correction[]): boolean {
+  const [{ claim: first, client, to: target }, { claim: last }] = [
+    run[Math.min(1, run.length - 1)],
+    run[run.length - 1],
+  ];
+  const isWhole = (claim: number): boolean =>
+    Number.isInteger(claims.col(claim)) && Number.isInteger(claims.row(claim));
+  if (isStepping || first < 0 || !isWhole(first)) return false;
+  let [from, to, steps] = [first, first, 0];
+  while (from > 0 && isWhole(from - 1)) from--;
+  while (to + 1 < claims.length && isWhole(to + 1)) to++;
+  for (let claim = from + 1; claim <= to; claim++) {
+    if (claims.col(claim) !== claims.col(claim - 1) && claims.row(claim) !== claims.row(claim - 1)) steps++;
+  }
+  const wasExact = from > 2 && [1, 2, 3].every((back) => !isWhole(from - back));
+  const isHeldNextDoor = !!client && distance(client, target) < 1.5 && claims.t(last) - claims.t(first) >= HELD_MS;
+  return (
+    wasExact &&
+    (steps >= MIN_WHOLE_STEPS || isHeldNextDoor) &&
+    claims.t(to) >= claims.t(Math.max(first, last)) - TRAILING_MS
+  );
+}
+
+export function mismatchOf(scene: Scene, run: readonly Correction[], isPlain: boolean): Mismatch | undefined {
+  const { claims, corrections } = scene.track;
+  const [first, last] = [run[0], run[run.length - 1]];
+  const pairsOf = (of: readonly Correction[]): PositionPair[] =>
+    spread(of).flatMap((correction) => pairOf(scene, correction) ?? []);
+  const agreeing: PositionPair[] = [];
+  for (let claim = Math.max(0, first.claim); claim <= last.claim && agreeing.length < 3; claim++) {
+    const server = expectedAt(claims, claim);
+    if (server && distance(server, claims.point(claim)) === 0) agreeing.push({ client: server, server });
+  }
+  const geometry = scene.geometryAt(first.t);
+  const exact = findMismatch([...pairsOf(run), ...agreeing], geometry, EXACT_PAIR_TILES);
+  // A stall or a teleport leaves errors of any size, some of which fit a mapping roughly.
+  if (!isPlain) return exact;
+  if (exact ?? isCutToTiles(scene, run)) return exact ?? CUT_TO_TILES;
+  const wider =
+    run.length < 4 && corrections.length > run.length && findMismatch(pairsOf(corrections), geometry, EXACT_PAIR_TILES);
+  if (wider && wider.matched === pairsOf(corrections).length) return wider;
+
+  // A bug comes back at the next claim, where a jump that happens to fit roughly does not.
+  if (run.length < 3) return undefined;
+  // A server that only validates sends the player back to the last claim it took, which is a few steps old.
+  const speed = Math.min(scene.rules.lenientAt(first.t), 20);
+  const slackTiles = scene.reachTiles(speed, (scene.rttAt(first.t) ?? 200) + 2 * scene.pulse.longMs);
+  const isHeld = run.length >= 5 && last.t - first.t >= HELD_MS && distance(first.to, last.to) < 0.01;
+  const far = pairsOf(run).filter(({ client, server }) => distance(client, server) > slackTiles);
+  const loose =
+    (far.length >= 3 && findMismatch(far, geometry, slackTiles, { minShare: 0.6, isOnePlaceEnough: isHeld })) ||
+    findMismatch(pairsOf(run), geometry, slackTiles, { minShare: run.length > 10 ? 0.5 : 1 }) ||
+    (distance(first.to, run[2].to) < 0.01
+      ? findMismatch(pairsOf(run.slice(0, 1)), geometry, slackTiles / 2)
+      : undefined);
+  // With this much slack an offset fits by chance unless it is at a vertex, and a width unless the player is held.
+  const isChance =
+    loose?.cause === 'anchor-offset'
+      ? !isAtVertex(loose)
+      : loose?.cause === 'index-width' && !isHeld && (loose.matched < 10 || slackTiles > MAX_WIDTH_SLACK_TILES);
+  return isChance ? undefined : loose;
+}
+
+/**
+ * Some width fits any one jump roughly. The right one also makes a walk of the claims: of the step that left the
+ * last accepted one, or of those that leap sideways at each new row.
+ */
+function widthThatWalks(
+  scene: Scene,
+  run: readonly Correction[],
+  far: PositionPair[],
+  slackTiles: number,
+): Mismatch | undefined {
+  const { pulse, rules } = scene;
+  const { samples } = pulse;
+  const [first, last] = [run[0], run[run.length - 1]];
+  const { indexWidth } = scene.geometryAt(first.t);
+  if (!indexWidth || !pulse.isClaimed || first.claim < 0) return undefined;
+  const reachOf = (claim: number): number =>
+    1.1 *
+    scene.reachTiles(
+      Math.min(rules.lenientAt(samples.t(claim)), 20),
+      pulse.clocks.length > 0 ? pulse.turnMs(claim) : pulse.longMs,
+    );
+  const rows = Math.min(MAX_ROWS_TRIED, Math.ceil(slackTiles));
+  const widths = spread(far, 3).flatMap(({ client, server }) =>
+    Array.from({ length: 2 * rows + 1 }, (_, place) =>
+      Math.round(
+        (indexFromTile(tileFromGrid(client), indexWidth) - server.col) / (Math.round(server.row) + place - rows),
+      ),
+    ),
+  );
+  for (const width of new Set(widths)) {
+    if (!(width > 1 && width < Infinity) || width === indexWidth) continue;
+    const meant = (point: GridPoint): GridPoint => repacked(point, indexWidth, width);
+    const share = shareOf(far, ({ client, server }) => distance(meant(client), server) <= slackTiles);
+    if (share < 0.6) continue;
+    let sheared = 0;
+    for (let claim = first.claim + 1; claim <= Math.min(last.claim, first.claim + MAX_UNPACKED_CLAIMS); claim++) {
+      const [from, to, reachTiles] = [samples.point(claim - 1), samples.point(claim), reachOf(claim)];
+      if (distance(from, to) > 1.3 * reachTiles && distance(meant(from), meant(to)) <= reachTiles) sheared++;
+    }
+    const isOnsetWalked =
+      first.claim > 0 && distance(meant(samples.point(first.claim)), first.to) <= Math.min(reachOf(first.claim), 1.5);
+    if (sheared >= MIN_SHEARED_STEPS || isOnsetWalked)
+      return { ...widthMismatch(width, indexWidth), matched: Math.round(share * far.length) };
+  }
+  return undefined;
+}
+
+/** A mapping that holds for seconds, through every correction and whatever effects or stalls fall among them. */
+export function lastingMismatch(scene: Scene, run: readonly Correction[]): Mismatch | undefined {
+  const [first, last] = [run[0], run[run.length - 1]];
+  const rttMs = scene.rttAt(first.t) ?? 400;
+  if (run.length < 4 || last.t - first.t < MIN_LASTING_MS + rttMs) return undefined;
+  const slackTiles = scene.reachTiles(
+    Math.min(scene.rules.lenientAt(first.t, last.t), 20),
+    2 * (rttMs + scene.pulse.longMs),
+  );
+  const pairs = spread(run).flatMap((correction) => pairOf(scene, correction) ?? []);
+  const far = pairs.filter(({ client, server }) => distance(client, server) > slackTiles);
+  if (far.length < Math.max(4, 0.7 * pairs.length)) return undefined;
+  const swap = findMismatch(far, scene.geometryAt(first.t), slackTiles);
+  return swap?.cause.startsWith('swapped') ? swap : widthThatWalks(scene, run, far, slackTiles);
+}

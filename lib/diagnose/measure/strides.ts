@@ -1,0 +1,194 @@
+/**
+ * Speed where claims are far apart. The line between two of them cuts the corners of the way, which hides a small
+ * gain from the budget, and makes one straight step among turns look like a jump. Turning only ever shortens a step.
+ */
+import type { GridPoint } from '../../geometry/transforms';
+import { Field } from '../../wire/rows';
+import { brief, median, quantile, runsOf, sum } from '../numbers';
+import type { SpeedOffence } from '../symptoms';
+import { isWholeTiled, type Ledger, StepKind } from './budget';
+import type { Excuses } from './excuses';
+import type { Scene } from './scene';
+import { isAccepted, rulesOfSpeed } from './speed';
+import { type Correction, distance, spansGap } from './track';
+import { stepAt } from './trespass';
+
+const SPARSE_MS = 400;
+const MAX_JITTER_SHARE = 0.15;
+const CLEARLY_FAST_RATIO = 1.4;
+const MIN_LONG_STRIDES = 5;
+const MIN_STRIDES_ROUND_JUMP = 3;
+const MAX_STRIDES_BETWEEN = 6;
+const MIN_SCALED_ERRORS = 4;
+const MAX_SCALED_MS = 3000;
+
+interface Stride {
+  index: number;
+  timeMs: number;
+  /** Its length over what the limit allows. */
+  ratio: number;
+}
+
+/** A client that catches up runs more frames than its own time shows, so only those say how long it walked. */
+function hasFrames({ pulse }: Scene): boolean {
+  return pulse.clocks[0]?.name === 'clientFrame';
+}
+
+function timeOf(scene: Scene, index: number): number {
+  const { pulse } = scene;
+  const { samples, usualMs } = pulse;
+  return hasFrames(scene) ? pulse.turnMs(index) : Math.max(samples.t(index) - samples.t(index - 1), usualMs);
+}
+
+function lengthBetween(scene: Scene, from: GridPoint, to: GridPoint): number {
+  return scene.length(to.col - from.col, to.row - from.row);
+}
+
+/** Each from the claim before, or from the target of a correction since, whichever is nearer. */
+function stridesOf(scene: Scene, ledger: Ledger): Stride[] {
+  const { pulse, track, rules } = scene;
+  const { samples } = pulse;
+  const strides: Stride[] = [];
+  for (let index = 1, next = 0; index < samples.length; index++) {
+    const [start, end, timeMs] = [samples.t(index - 1), samples.t(index), timeOf(scene, index)];
+    let length = scene.stepLength(index);
+    for (; next < track.corrections.length && track.corrections[next].t < end; next++)
+      length = Math.min(length, lengthBetween(scene, track.corrections[next].to, samples.point(index)));
+    if (ledger.kinds[index] === StepKind.Unjudged || timeMs < pulse.usualMs / 2) continue;
+    strides.push({ index, timeMs, ratio: (length * 1000) / timeMs / rules.lenientAt(start, end) });
+  }
+  return strides;
+}
+
+/** Without the client's frames, a step's time is known only where claims come like clockwork. */
+function isTimed(scene: Scene, first: number, last: number): boolean {
+  const { samples, usualMs } = scene.pulse;
+  if (hasFrames(scene)) return true;
+  for (let index = Math.max(1, first - 1); index <= last; index++) {
+    if (Math.abs(samples.t(index) - samples.t(index - 1) - usualMs) > MAX_JITTER_SHARE * usualMs) return false;
+  }
+  return samples.t(last) - samples.t(first - 1) <= 1.02 * usualMs * (last - first + 1);
+}
+
+function offenceOf(scene: Scene, long: Stride[]): SpeedOffence {
+  const { samples } = scene.pulse;
+  const [first, last] = [long[0].index, long[long.length - 1].index];
+  const [start, end] = [samples.t(first - 1), samples.t(last)];
+  const limit = median(long.map(({ index }) => scene.rules.lenientAt(samples.t(index))));
+  return {
+    type: 'speed',
+    ...scene.located(start, end, samples.t(long[long.length >> 1].index), samples.point(first - 1)),
+    isAccepted: isAccepted(scene, end, samples.point(last), 0.3),
+    rttMs: scene.rttAt(end),
+    speed: brief(limit * median(long.map(({ ratio }) => ratio))),
+    limit,
+    gainMs: brief(sum(long.map(({ ratio, timeMs }) => (ratio - 1) * timeMs))),
+    isByCadence: false,
+    hasClaims: true,
+  };
+}
+
+/** Stretches whose straight steps are too long, all by about one ratio, while hardly any is at the limit. */
+export function strideOffences(scene: Scene, ledger: Ledger, excuses: Excuses): SpeedOffence[] {
+  const { pulse, thresholds } = scene;
+  const { samples } = pulse;
+  if (!pulse.isClaimed || pulse.usualMs < SPARSE_MS || isWholeTiled(scene)) return [];
+  const least = 1 + thresholds.speedToleranceShare;
+  const strides = stridesOf(scene, ledger);
+  const stretches = runsOf(
+    strides.filter(({ ratio }) => ratio > least),
+    (last, next) => next.index - last.index <= MAX_STRIDES_BETWEEN,
+  );
+  return stretches.flatMap((long) => {
+    if (long.length < MIN_STRIDES_ROUND_JUMP) return [];
+    const [first, last] = [long[0].index, long[long.length - 1].index];
+    const within = strides.filter(({ index }) => index >= first && index <= last);
+    const ratios = long.map(({ ratio }) => ratio);
+    const atLimit = within.filter(({ ratio }) => ratio > 0.97 && ratio < 1.02).length;
+    if (long.length < Math.max(3 * atLimit, within.length / 3) || quantile(ratios, 0.8) > 1.35 * median(ratios))
+      return [];
+    // A jump is an accusation already, so there the steps round it only decide which.
+    const hasJump = long.some(
+      ({ index, timeMs }) => ledger.kinds[index] === StepKind.Jump && !excuses.skillAt(stepAt(scene, index, timeMs)),
+    );
+    if (!(hasJump && median(ratios) > CLEARLY_FAST_RATIO) && !isTimed(scene, first, last)) return [];
+    const isBare = ({ index, timeMs }: Stride): boolean => {
+      const step = stepAt(scene, index, timeMs);
+      return (
+        ledger.kinds[index] === StepKind.Charged &&
+        rulesOfSpeed(scene, step.start).length + rulesOfSpeed(scene, step.end).length === 0 &&
+        !excuses.isCarried(step.start, step.end) &&
+        !excuses.explains(step)
+      );
+    };
+    const proven = hasJump ? long : long.filter(isBare);
+    if (!hasJump && proven.length < MIN_LONG_STRIDES) return [];
+    const offence = offenceOf(scene, proven);
+    const gapsMs = sum(proven.map(({ index }) => samples.t(index) - samples.t(index - 1)));
+    const isFastByServer = sum(proven.map(({ ratio, timeMs }) => ratio * timeMs)) > least * gapsMs;
+    return isFastByServer && offence.gainMs >= thresholds.speedGainMs && scene.overlapsWindow(offence) ? offence : [];
+  });
+}
+
+/**
+ * Where the server runs the commands again, a faster client draws the server's own path from one correction to the
+ * next, enlarged. An error that the client has merely not yet heard of stays as it is when the path turns.
+ */
+export function scaleOfPath(scene: Scene, excuses: Excuses, run: readonly Correction[]): number | undefined {
+  const { pulse, rules, track, thresholds } = scene;
+  if (run.length <= MIN_SCALED_ERRORS || !pulse.isClaimed) return undefined;
+  const legs = run.slice(1).flatMap(({ t, client, to, claim }, place) => {
+    const before = run[place];
+    const tiles = distance(before.to, to);
+    if (!client || !(tiles > 0) || t - before.t > MAX_SCALED_MS || before.claim < 0 || claim <= before.claim) return [];
+    if (spansGap(track.gaps, before.t, t) || rulesOfSpeed(scene, t).length > 0 || excuses.isCarried(before.t, t))
+      return [];
+    const way = { col: (to.col - before.to.col) / tiles, row: (to.row - before.to.row) / tiles };
+    const along = (client.col - to.col) * way.col + (client.row - to.row) * way.row;
+    const timeMs = pulse.clientMs(before.claim, claim) || t - before.t;
+    const ratio = (lengthBetween(scene, before.to, client) * 1000) / timeMs / rules.lenientAt(before.t, t);
+    return { way, ratio, timeMs, excess: along > 0.97 * distance(client, to) ? along / tiles : 0 };
+  });
+  const excess = median(legs.map((leg) => leg.excess));
+  const scaled = legs.filter((leg) => Math.abs(leg.excess - excess) < 0.15 * excess);
+  if (scaled.length < Math.max(MIN_SCALED_ERRORS, 0.6 * legs.length, run.length / 3)) return undefined;
+  // Two errors of one size, each corrected until the client hears of it, last a round trip each.
+  const leastMs = MAX_SCALED_MS + 3 * (scene.rttAt(run[0].t) ?? 1000);
+  if (sum(scaled.map(({ timeMs }) => timeMs)) < leastMs) return undefined;
+  const ratio = quantile(
+    scaled.map((leg) => leg.ratio),
+    0.75,
+  );
+  // A client that is only a constant time ahead on the same path takes no step that is too long.
+  const [first, last] = [run[0], run[run.length - 1]];
+  const meanGapMs = (last.t - first.t) / (last.claim - first.claim);
+  const turnMs = (claim: number): number => (pulse.clocks.length > 0 ? pulse.turnMs(claim) : meanGapMs);
+  const isLong = (claim: number): boolean =>
+    claim > 0 && scene.stepLength(claim) * 1000 > 1.02 * rules.lenientAt(pulse.samples.t(claim)) * turnMs(claim);
+  if (run.slice(1).filter(({ claim }) => isLong(claim) || isLong(claim - 1)).length < 2) return undefined;
+  const hasTurned = scaled.some(({ way }) => distance(way, scaled[0].way) > 0.7);
+  const isFast = Math.min(ratio, 1 + excess) > 1 + thresholds.speedToleranceShare;
+  return hasTurned && isFast ? brief(Math.min(ratio, 1 + excess)) : undefined;
+}
+
+/**
+ * A server that only validates takes back a whole step, and then every claim under way, so only the first shows
+ * anything. This is the walking time that such a step had too much, where those round it had none.
+ */
+export function slipsMs(scene: Scene, run: readonly Correction[]): number[] {
+  const { pulse, rules, track } = scene;
+  const { samples } = pulse;
+  if (samples.has(Field.ExpectedCol)) return [];
+  const extraMs = (index: number): number =>
+    (scene.stepLength(index) * 1000) / rules.walkingLimitAt(samples.t(index)) -
+    (pulse.clocks.length > 0 ? pulse.turnMs(index) : samples.t(index) - samples.t(index - 1));
+  return run.flatMap(({ t, to, claim }) => {
+    if (!pulse.isClaimed || claim < 3 || distance(samples.point(claim - 1), to) > 0.01) return [];
+    if (rules.walkingLimitAt(t) < rules.lenientAt(t) || rulesOfSpeed(scene, t).includes('slow')) return [];
+    const calmSince = Math.min(samples.t(claim - 2), t - (scene.rttAt(t) ?? 0) - pulse.usualMs);
+    if (track.corrections.some((other) => other.claim !== claim && other.t >= calmSince && other.t <= t)) return [];
+    const [before, slip] = [extraMs(claim - 1), extraMs(claim)];
+    const isAlone = (pulse.clocks.length > 0 ? before : Math.abs(before)) < slip / 4;
+    return slip > 0 && isAlone ? brief(slip) : [];
+  });
+}

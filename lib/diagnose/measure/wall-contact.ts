@@ -1,0 +1,164 @@
+/** What a client's contacts with walls show: that it ignores them, or that it has them all a little to one side. */
+import { type GridPoint, tileFromGrid } from '../../geometry/transforms';
+import { WALL_GRACE_MS } from '../../map/wall-test';
+import { Field } from '../../wire/rows';
+import { anchorOffset, type Mismatch } from '../coordinates';
+import { best, shareOf } from '../numbers';
+import type { Place } from '../symptoms';
+import { Excuses } from './excuses';
+import type { Scene } from './scene';
+import { type Correction, distance, isBackToClaim, placeOf } from './track';
+
+const BUMP_TILES = 0.05;
+/** A shorter way through a wall only cuts its corner. */
+const THROUGH_TILES = 0.8;
+const MIN_BUMPS = 3;
+const PROBE_TILES = 0.2;
+/** A server that runs the client's commands stops this near to a wall. */
+const STOPPED_TILES = 0.8;
+const MAX_BEYOND_TILES = 12;
+const ROUND_CONTACT_MS = 1000;
+const MIN_STEERING_SHARE = 0.6;
+const MIN_CONTACTS = 2;
+const HALF_SHIFTS = [-0.5, 0.5].flatMap((col) => [-0.5, 0.5].map((row) => ({ col, row })));
+const WHOLE_SHIFTS = [-1, 1].flatMap((tiles) => [
+  { col: tiles, row: 0 },
+  { col: 0, row: tiles },
+]);
+
+function moved(point: GridPoint, by: GridPoint, times: number): GridPoint {
+  return { col: point.col + by.col * times, row: point.row + by.row * times };
+}
+
+function headingOf(from: GridPoint, to: GridPoint): GridPoint {
+  const tiles = distance(from, to);
+  return { col: (to.col - from.col) / tiles, row: (to.row - from.row) / tiles };
+}
+
+function isWall(scene: Scene, point: GridPoint, t: number): boolean {
+  const { col, row } = tileFromGrid(point);
+  return !!scene.groundAt(t)?.isBlocked(col, row, t);
+}
+
+function cornersOf(point: GridPoint, tiles: number): GridPoint[] {
+  return HALF_SHIFTS.map((corner) => moved(point, corner, 2 * tiles));
+}
+
+function isInOldWall(scene: Scene, point: GridPoint, t: number, depthTiles: number): boolean {
+  return (
+    isWall(scene, point, t - WALL_GRACE_MS) && cornersOf(point, depthTiles).every((corner) => isWall(scene, corner, t))
+  );
+}
+
+/** The wall that the corrected claim lay in, or that stopped the server's own copy of the player and not the client. */
+function wallMet(scene: Scene, excuses: Excuses, correction: Correction, hasEntered: boolean): GridPoint | undefined {
+  const { t, client, to, claim } = correction;
+  if (!client || !placeOf(client) || !placeOf(to) || isWall(scene, to, t) || excuses.isCarried(t, t)) return undefined;
+  if (isInOldWall(scene, client, t, BUMP_TILES)) return client;
+  const tiles = distance(client, to);
+  if (claim < 1 || !scene.pulse.isClaimed || tiles > MAX_BEYOND_TILES) return undefined;
+  const walkMs = scene.pulse.turnMs(claim) + (scene.rttAt(t) ?? 0);
+  if (tiles > 1.05 * scene.reachTiles(scene.rules.lenientAt(t), walkMs)) return undefined;
+  const probes = Array.from({ length: Math.floor(tiles / PROBE_TILES) }, (_, place) =>
+    moved(to, headingOf(to, client), (place + 1) * PROBE_TILES),
+  );
+  const inside = probes.filter((probe) => isInOldWall(scene, probe, t, BUMP_TILES / 2));
+  const isThrough = inside.length * PROBE_TILES >= THROUGH_TILES && distance(inside[0], to) <= STOPPED_TILES;
+  return isThrough && (hasEntered || !isBackToClaim(scene.track, correction)) ? inside[0] : undefined;
+}
+
+/**
+ * A server that refuses each claim at a wall keeps the client from getting deep into it. Sparse claims meet few
+ * walls in one run, so `others` count too: all the corrections nearby that neither lag nor an effect accounts for.
+ */
+export function wallBumpedInto(
+  scene: Scene,
+  run: readonly Correction[],
+  others: readonly Correction[],
+): Place | undefined {
+  if (run.length === 0 || !scene.groundAt(run[0].t)?.hasWalls) return undefined;
+  const excuses = new Excuses(scene);
+  // Between an old claim and a new one an honest player may have turned a corner, but has never been in the wall.
+  const hasEntered = isRefusedInWall(
+    scene,
+    run.filter(({ t }) => !excuses.isCarried(t, t)),
+  );
+  const wallsOf = (corrections: readonly Correction[]): GridPoint[] =>
+    corrections.flatMap((correction) => wallMet(scene, excuses, correction, hasEntered) ?? []);
+  const walls = wallsOf(run);
+  const grazes = run.filter((correction) => isRefusedInWall(scene, [correction])).length;
+  if (walls.length === 0 || Math.max(walls.length, grazes) < run.length / 2) return undefined;
+  const isRepeated = walls.length >= MIN_BUMPS || wallsOf(others).length >= Math.max(MIN_BUMPS, others.length / 3);
+  return (isRepeated && placeOf(tileFromGrid(walls[0]))) || undefined;
+}
+
+interface Contact {
+  t: number;
+  point: GridPoint;
+  heading: GridPoint;
+}
+
+function findShift(scene: Scene): Mismatch | undefined {
+  const { samples } = scene.pulse;
+  if (samples.has(Field.ExpectedCol)) return undefined;
+  const excuses = new Excuses(scene);
+  const touches: Contact[] = [];
+  for (let index = 1; index < samples.length; index++) {
+    const [t, point, before] = [samples.t(index), samples.point(index), samples.point(index - 1)];
+    if (!isWall(scene, point, t) || distance(before, point) < BUMP_TILES || excuses.isCarried(t, t)) continue;
+    touches.push({ t, point, heading: headingOf(before, point) });
+  }
+  if (touches.length < MIN_CONTACTS) return undefined;
+  // Only the first step into a tile is steered. The later ones may be replays of corrections.
+  const tiles = touches.map(({ point }) => String(placeOf(tileFromGrid(point))));
+  const contacts = touches.filter((_, place) => tiles.indexOf(tiles[place]) === place);
+  const first = Math.max(0, samples.indexAt(contacts[0].t - ROUND_CONTACT_MS));
+  const last = samples.indexAt(touches[touches.length - 1].t + ROUND_CONTACT_MS);
+  function clearsPath(shift: GridPoint): boolean {
+    for (let index = first; index <= last; index++) {
+      const t = samples.t(index);
+      if (isInOldWall(scene, moved(samples.point(index), shift, -1), t, BUMP_TILES) && !excuses.isCarried(t, t))
+        return false;
+    }
+    return true;
+  }
+  const steeringShare = (shift: GridPoint): number =>
+    shareOf(contacts, ({ t, point, heading }) =>
+      [-1, -0.5, 0, 0.5, 1].every((along) =>
+        cornersOf(moved(moved(point, shift, -1), heading, along), BUMP_TILES / 5).every(
+          (corner) => !isWall(scene, corner, t),
+        ),
+      ),
+    );
+  // A whole tile aside clears any one pillar, so that takes walls in several places, met in several directions.
+  const [{ point: place, heading: way }] = contacts;
+  const isVaried = contacts.some(({ point, heading }) => distance(point, place) > 3 && distance(heading, way) > 0.5);
+  const shifts = [...HALF_SHIFTS, ...(isVaried ? WHOLE_SHIFTS : [])].filter(
+    (shift) => clearsPath(shift) && steeringShare(shift) >= MIN_STEERING_SHARE,
+  );
+  if (shifts.length === 0) return undefined;
+  const pair = { client: best(shifts, steeringShare), server: { col: 0, row: 0 } };
+  const { cause, description, facts } = anchorOffset([pair], scene.geometryAt(contacts[0].t));
+  return {
+    cause,
+    description: `the claims graze walls, and clear them all given that ${description}`,
+    facts,
+    matched: touches.length,
+  };
+}
+
+const shifts = new WeakMap<Scene, Mismatch | undefined>();
+
+/**
+ * A server that only validates has no position to compare with, but its walls are one. Less the offset of an anchor,
+ * an honest path is clear of them all, and steers past them. A cheat's heads into them.
+ */
+export function shiftOfWalls(scene: Scene): Mismatch | undefined {
+  if (!shifts.has(scene)) shifts.set(scene, findShift(scene));
+  return shifts.get(scene);
+}
+
+/** Whether the server refused any of these claims inside a wall. */
+export function isRefusedInWall(scene: Scene, run: readonly Correction[]): boolean {
+  return run.some(({ t, client }) => !!client && !!placeOf(client) && isWall(scene, client, t));
+}
