@@ -6,13 +6,13 @@
  * the wall clock beforehand, so it cannot hide behind one.
  */
 import { type DisputeJudge, type Judgement, mark, type SessionFile, strengthOf } from '../judge/judgement';
-import { best, brief, sum } from '../numbers';
+import { best, brief } from '../numbers';
 import type { Dispute } from '../symptoms';
 import { minuteOf } from '../windows';
 import { amount, counted, duration } from '../words';
 
 const AFTERMATH_MS = 1500;
-const OUTLASTING_MS = 5000;
+const OUTLASTING_MS = 3000;
 const SLIGHT_HITCH_MS = 400;
 const MIN_CROWD = 3;
 /** Ticks that went on speak against it, so the crowd must be larger. */
@@ -93,16 +93,15 @@ export function slowServerAt(
 export const slowServer: DisputeJudge = (dispute, file) =>
   dispute.stall && dispute.stall.end - dispute.stall.start > 1000 ? undefined : slowServerAt(file, dispute);
 
-/** Whether the corrections went on for seconds after the server's trouble was over. */
+/** Whether the corrections went on for seconds in which the server had no trouble. */
 export function outlastsServerTrouble({ start, end, rttMs = 0 }: Dispute, { serverWindows }: SessionFile): boolean {
   const troubles = serverWindows
     .flatMap(({ summary }) => [...(summary.stalls ?? []), ...(summary.slow ?? [])])
     .filter((trouble) => trouble.start <= end && trouble.end + AFTERMATH_MS + rttMs >= start);
-  const troubledMs = sum(
-    troubles.map((trouble) => {
-      const aftermathMs = rttMs + Math.min(AFTERMATH_MS, 2 * (trouble.end - trouble.start));
-      return Math.max(0, Math.min(end, trouble.end + aftermathMs) - Math.max(start, trouble.start));
-    }),
-  );
-  return troubles.length > 0 && end - start - troubledMs >= OUTLASTING_MS;
+  let [calmMs, calmSince] = [0, start];
+  for (const trouble of troubles.sort((one, other) => one.start - other.start)) {
+    calmMs += Math.max(0, trouble.start - calmSince);
+    calmSince = Math.max(calmSince, trouble.end + rttMs + Math.min(AFTERMATH_MS, 2 * (trouble.end - trouble.start)));
+  }
+  return troubles.length > 0 && calmMs + Math.max(0, end - calmSince) >= OUTLASTING_MS;
 }
