@@ -10,6 +10,7 @@ import { printable, writeResults } from '../cli/output';
 import { withEngine } from '../cli/with-engine';
 import type { Engine } from '../engine/engine';
 import { loadSettings, type SettingFlags } from '../settings';
+import { describeReport } from './describe-report';
 import { explainFileError } from './file-errors';
 import { type ImportSource, readSource } from './import-source';
 import { ProgressLine } from './progress-line';
