@@ -72,3 +72,11 @@ ${log.code} --once`;
   await runSnippet('sh', script, collector.url);
   await expectThePullBack(stored);
 });
+
+test("the README's integration", async () => {
+  const { collector, stored } = await startRig();
+  const [, code] = /```js\n(.*?)\n```/s.exec(readFileSync('README.md', 'utf8'));
+  // In the checkout, `isotrace/agent` resolves through the package's own exports.
+  await promisify(execFile)(process.execPath, ['--input-type=module', '-e', code.replace(SHOWN_URL, collector.url)]);
+  await expectThePullBack(stored);
+});
