@@ -35,8 +35,9 @@ test.each([
   ['whose sparse claims come unevenly or are lost, without a clock', 'arena', 900_155],
   ['who runs more frames than their own time shows', 'demo', 900_244],
   ['who serves a root while catching up', 'demo', 900_254],
-])('accuses nobody %s', { timeout: 60_000 }, async (_, game, seed) => {
-  const { batches } = await honestHour(game, seed, SETTINGS.hard);
+  ['who does so without a clock', 'demo', 1_700_041, SETTINGS.reported],
+])('accuses nobody %s', { timeout: 60_000 }, async (_, game, seed, settings = SETTINGS.hard) => {
+  const { batches } = await honestHour(game, seed, settings);
   expect((await findingsOfBatches(batches)).filter(({ verdict }) => verdict === 'cheat')).toEqual([]);
 });
 

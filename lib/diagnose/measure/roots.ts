@@ -12,6 +12,8 @@ import { stepAt } from './trespass';
 const ROOT_SUSPICION_MS = 1000;
 const MIN_SUSPECT_ROOT_MS = 2500;
 const JITTER_MS = 500;
+const RUSH_CLAIMS = 5;
+const RUSH_MS = 100;
 const STILL_TILES = 0.05;
 
 /**
@@ -81,9 +83,15 @@ function standsLater(scene: Scene, end: number): boolean {
 /** A client that catches up after a stall serves a root in frames that take no time. This is its first claim beyond. */
 function servedBy({ pulse, silences }: Scene, heardAt: number, durationMs: number): number {
   const { samples, usualMs } = pulse;
+  const first = Math.max(1, samples.indexBefore(heardAt) + 1);
+  // Without its frames there is no telling how many a rush of claims stands for.
+  const last = pulse.clocks[0]?.name === 'clientFrame' ? -1 : samples.indexAt(heardAt + durationMs);
+  for (let index = first; index + RUSH_CLAIMS <= last; index++) {
+    if (samples.t(index + RUSH_CLAIMS) - samples.t(index) < Math.min(usualMs, RUSH_MS)) return index;
+  }
   if (!silences.some(({ isStall, start, settledAt }) => isStall && start < heardAt + durationMs && settledAt > heardAt))
     return samples.length;
-  let index = Math.max(1, samples.indexBefore(heardAt) + 1);
+  let index = first;
   for (let ranMs = 0; index < samples.length; index++) {
     ranMs += pulse.turnMs(index) || usualMs;
     if (ranMs > durationMs) break;

@@ -14,7 +14,7 @@ export const SETTINGS = {
     claimsMs: [50, 100, 220, 600, 1200],
   },
   reported: {
-    firstSeed: 1_700_001,
+    firstSeed: 2_300_001,
     tickRates: [9, 15, 22, 32],
     rttsMs: [25, 80, 220, 380],
     claimsMs: [40, 110, 250, 650, 1250],
