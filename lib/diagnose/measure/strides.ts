@@ -101,6 +101,9 @@ export function strideOffences(scene: Scene, ledger: Ledger, excuses: Excuses): 
   );
   return stretches.flatMap((long) => {
     if (long.length < MIN_STRIDES_ROUND_JUMP) return [];
+    // A queue that empties is no pace.
+    const spanMs = samples.t(long[long.length - 1].index) - samples.t(long[0].index);
+    if (spanMs < (long.length - 1) * 0.8 * pulse.usualMs) return [];
     const [first, last] = [long[0].index, long[long.length - 1].index];
     const within = strides.filter(({ index }) => index >= first && index <= last);
     const ratios = long.map(({ ratio }) => ratio);
