@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { run } from './run.js';
-import { installRealServers, installTestTools } from './system-packages.js';
+import { installClusterTools, installRealServers, installTestTools } from './system-packages.js';
 
 const { values: wanted } = parseArgs({
   options: {
@@ -11,6 +11,7 @@ const { values: wanted } = parseArgs({
     packaging: { type: 'boolean' },
     'test-tools': { type: 'boolean' },
     'real-servers': { type: 'boolean' },
+    cluster: { type: 'boolean' },
   },
 });
 
@@ -40,4 +41,5 @@ if (!wanted.packaging && !existsSync('node_modules/better-sqlite3/build/Release/
 }
 if (wanted['test-tools']) installTestTools();
 if (wanted['real-servers']) installRealServers();
+if (wanted.cluster) installClusterTools();
 if (wanted.build || wanted.packaging) run(process.execPath, ['config/build.js', '--changed']);

@@ -35,6 +35,17 @@ export function findMinetestServer() {
   return ['/usr/lib/minetest/minetestserver', join(UNPACKED_FOLDER, 'minetestserver')].find(existsSync);
 }
 
+export function findClickHouseServer() {
+  return ['/usr/sbin/clickhouse-server', join(UNPACKED_FOLDER, 'clickhouse-server')].find(existsSync);
+}
+
+export const ZOOKEEPER_JAR = '/usr/share/java/zookeeper.jar';
+
+const CHDB_VERSION = '3.4.0';
+const CHDB_PREFIX = join(UNPACKED_FOLDER, `chdb-${CHDB_VERSION}`);
+/** ClickHouse's own package of a current version. At over 500 MB, it is too big to be a development dependency. */
+export const CHDB_FOLDER = join(CHDB_PREFIX, 'node_modules/chdb');
+
 export const LUA_INTERPRETERS = ['lua5.1', 'luajit', 'lua5.3', 'lua5.4'];
 
 function hasLuaSocket() {
@@ -43,6 +54,10 @@ function hasLuaSocket() {
 
 function onPath(name, program = name) {
   return { name, isThere: () => findOnPath(program) };
+}
+
+function library(name) {
+  return { name, isThere: () => spawnSync('dpkg', ['-s', name]).status !== 1 };
 }
 
 /**
@@ -55,6 +70,9 @@ const TEST_TOOLS = [
   ...LUA_INTERPRETERS.map((lua) => onPath(lua)),
   { name: 'lua-socket', isThere: hasLuaSocket },
   { name: 'prometheus', isThere: findPromtool, unpack: 'usr/bin/promtool' },
+  // This holds the engine, and brings every library that the server's binary needs.
+  library('clickhouse-common'),
+  { name: 'clickhouse-server', isThere: findClickHouseServer, unpack: 'usr/sbin/clickhouse-server' },
 ];
 
 const REAL_SERVERS = [
@@ -63,7 +81,12 @@ const REAL_SERVERS = [
   { name: 'minetest-server', isThere: findMinetestServer, unpack: 'usr/lib/minetest/minetestserver' },
   onPath('xvfb', 'Xvfb'),
   onPath('xdotool'),
-  { name: 'libgl1-mesa-dri', isThere: () => spawnSync('dpkg', ['-s', 'libgl1-mesa-dri']).status !== 1 },
+  library('libgl1-mesa-dri'),
+];
+
+const CLUSTER_TOOLS = [
+  onPath('default-jre-headless', 'java'),
+  { name: 'libzookeeper-java', isThere: () => existsSync(ZOOKEEPER_JAR) },
 ];
 
 function aptGetAsRoot(...args) {
@@ -104,4 +127,11 @@ export function installTestTools() {
 
 export function installRealServers() {
   install(REAL_SERVERS);
+}
+
+export function installClusterTools() {
+  install(CLUSTER_TOOLS);
+  if (existsSync(CHDB_FOLDER)) return;
+  mkdirSync(CHDB_PREFIX, { recursive: true });
+  run('npm', ['install', '--prefix', CHDB_PREFIX, '--ignore-scripts', '--no-audit', `chdb@${CHDB_VERSION}`]);
 }
