@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { changing, gameEvents, swap, timed } from '../connect/game';
+import { changing, gameEvents, swap, timed } from '../server/connect/game';
 import { launchBrowser, openPage, seriousViolations } from '../support/browser';
 import { startCollector } from '../support/collector';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { storedEvents } from '../agent/rig';
+import { storedEvents } from '../lib/agent/rig';
 import { startCollector } from '../support/collector';
 import { startLuanti } from '../support/luanti';
 import { startRestartableCollector } from '../support/outage';

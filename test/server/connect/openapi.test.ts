@@ -1,0 +1,58 @@
+import { readFileSync } from 'node:fs';
+import { Validator } from '@seriousme/openapi-schema-validator';
+import Ajv from 'ajv/dist/2020';
+import { beforeAll, expect, test } from 'vitest';
+import { findEventError } from '@/lib/model/validate-event';
+import { ROUTES } from '@/server/http/routes';
+import { fromNdjson, startCollector } from '../../support/collector';
+
+const served = {};
+beforeAll(async () => {
+  const collector = await startCollector();
+  served.document = await collector.getJson('/api/v1/openapi.json');
+  served.answer = await (await collector.post(['{}'])).json();
+  await collector.close();
+});
+
+function validatorOf(name) {
+  const { components } = served.document;
+  return new Ajv({ strict: false }).compile({ components, $ref: `#/components/schemas/${name}` });
+}
+
+test('is valid OpenAPI 3.1', async () => {
+  const validator = new Validator();
+  expect(await validator.validate(structuredClone(served.document))).toEqual({ valid: true });
+  expect(validator.version).toBe('3.1');
+});
+
+test('has one operation for each route, with its parameters', () => {
+  const { paths } = served.document;
+  const ids = Object.values(paths).flatMap((path) => Object.values(path).map(({ operationId }) => operationId));
+  expect(new Set(ids).size).toBe(ROUTES.length);
+  expect(paths['/api/v1/sessions/{id}/events'].get.parameters).toEqual([
+    { name: 'id', in: 'path', required: true, schema: { type: 'string' } },
+    { name: 'start', in: 'query', required: false, schema: { type: 'number' } },
+    { name: 'end', in: 'query', required: false, schema: { type: 'number' } },
+  ]);
+  expect(paths['/healthz'].get.security).toEqual([]);
+  expect(validatorOf('IngestResult')(served.answer)).toBe(true);
+});
+
+test('accepts and refuses the same events as the collector', () => {
+  const isValid = validatorOf('Event');
+  const golden = fromNdjson(readFileSync('test/fixtures/golden/every-event.events.ndjson', 'utf8'));
+  const variants = golden.flatMap((event) =>
+    Object.keys(event).flatMap((name) =>
+      [undefined, null, '', 'NaN', 'x'.repeat(129), -1, 0.5, [1, 2], [1], [1, 2, 3], {}].map((value) =>
+        JSON.parse(JSON.stringify({ ...event, [name]: value })),
+      ),
+    ),
+  );
+  // JSON Schema cannot compare two fields, so that one rule is in words.
+  const comparable = [...golden, ...variants].filter(
+    (event) => !/must not be before/.test(findEventError(event) ?? ''),
+  );
+  expect(golden.filter((event) => !isValid(event))).toEqual([]);
+  expect(comparable.filter((event) => !isValid(event)).length).toBeGreaterThan(1000);
+  expect(comparable.filter((event) => isValid(event) !== !findEventError(event))).toEqual([]);
+});

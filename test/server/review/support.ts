@@ -1,0 +1,73 @@
+import { T0 } from '../../support/walks';
+
+export { T0 };
+export const LIMIT = 4;
+export const CHEAT_START = T0 + 20_000;
+export const CHEAT_END = T0 + 32_000;
+
+/**
+ * 45 s of a player who runs along `col`, on a server that trusts its clients. `factor` is their speed over the
+ * limit from `CHEAT_START` to `CHEAT_END`. With `stallMs`, nothing arrives for that long, and then all at once.
+ */
+export function runOf(
+  player,
+  { factor = 1, stallMs = 0, session = `${player}-1`, offsetMs = 0, row = 10, join = {} } = {},
+) {
+  const start = T0 + offsetMs;
+  const events: object[] = [
+    {
+      type: 'join',
+      session,
+      player,
+      name: `Name of ${player}`,
+      server: 'eu-1',
+      map: 'town',
+      t: start,
+      speed: LIMIT,
+      ...join,
+    },
+  ];
+  let col = 0;
+  for (let sent = T0; sent <= T0 + 45_000; sent += 100) {
+    const isStalled = sent > CHEAT_START && sent < CHEAT_START + stallMs;
+    const t = offsetMs + (isStalled ? CHEAT_START + stallMs : sent);
+    events.push({ type: 'claim', session, t, col, row }, { type: 'pos', session, t, col, row });
+    col += (LIMIT / 10) * (sent >= CHEAT_START && sent < CHEAT_END ? factor : 1);
+  }
+  return [...events, { type: 'leave', session, t: start + 45_000 }];
+}
+
+/** The event that, had it come in time, would have shown a fast run to be allowed. */
+export function lateGrant(session, offsetMs = 0) {
+  return { type: 'effect', session, t: CHEAT_START + offsetMs - 500, id: 'haste', kind: 'speed', speed: 4 * LIMIT };
+}
+
+export function reportOf(accused, player, fields = {}) {
+  return { type: 'mark', kind: 'report', t: CHEAT_END, text: 'too fast', accused, player, ...fields };
+}
+
+/** A GM's calls, over HTTP. */
+export function deskOf(collector, headers = {}) {
+  const get = (path) => collector.getJson(`/api/v1${path}`, headers);
+  const act = (record, what, body) =>
+    collector.sendJson(
+      what === 'assignee' ? 'PUT' : 'POST',
+      `/api/v1/cases/${record.id}/${what}`,
+      { revision: record.revision, ...body },
+      headers,
+    );
+  const caseOf = async (player) => {
+    const [record] = (await get(`/cases?player=${encodeURIComponent(player)}`)).items;
+    return record && get(`/cases/${record.id}`);
+  };
+  return {
+    get,
+    act,
+    caseOf,
+    queue: async (query = '') => (await get(`/cases${query}`)).items.map(({ player }) => player),
+    async decide(player, decision, note = '') {
+      const response = await act(await caseOf(player), 'decision', { decision, note });
+      if (!response.ok) throw new Error(await response.text());
+    },
+  };
+}
