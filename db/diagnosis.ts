@@ -1,7 +1,7 @@
 import type { Profile, Suspicion, Tally } from '@/lib/diagnose/judge/population';
 import type { ServerWindow, SessionWindow } from '@/lib/diagnose/symptoms';
 import type { Finding, FindingChange, FindingQuery } from '@/lib/model/finding';
-import type { Page } from '@/lib/model/page';
+import type { Page, TimeRange } from '@/lib/model/page';
 import type { Problem, ProblemNews, ProblemQuery, SettableProblemState } from '@/lib/model/problem';
 
 /** Minutes since the Unix epoch; both ends are included. */
@@ -29,6 +29,8 @@ export interface WindowStore {
   put(sessions: SessionWindow[], servers: ServerWindow[], emptied: WindowKey[]): Promise<void>;
   /** In order of time. */
   ofSession(session: string, range?: MinuteRange): Promise<SessionWindow[]>;
+  /** The session's first minute with a window, from `from` on. */
+  nextMinute(session: string, from: number): Promise<number | undefined>;
   ofServer(server: string, range: MinuteRange): Promise<ServerWindow[]>;
   list(query: WindowQuery): Promise<SessionWindow[]>;
   keys(query: WindowQuery): Promise<WindowKey[]>;
@@ -63,7 +65,8 @@ export interface CohortStore {
 export interface FindingStore {
   /** Keeps problems in step. `origins` holds the origin of each problem that the changes name. */
   apply(changes: FindingChange[], origins: Map<string, string | null>, now: number): Promise<ProblemNews[]>;
-  ofSession(session: string): Promise<Finding[]>;
+  /** Those that begin from `start` up to, not including, `end`. */
+  ofSession(session: string, range: TimeRange): Promise<Finding[]>;
   /** Newest first. */
   list(query: FindingQuery): Promise<Page<Finding>>;
   /** Follows a withdrawn id to its successor. */

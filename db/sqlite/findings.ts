@@ -39,8 +39,10 @@ function applyChange(connection: Connection, { before, after, successor }: Findi
 }
 
 export function sqliteFindings(connection: Connection): FindingStore {
-  const ofSession = (session: string): Finding[] =>
-    connection.column<string>('SELECT body FROM findings WHERE session = ? ORDER BY start_t', session).map(parse);
+  function ofSession(session: string, { start, end } = { start: -Infinity, end: Infinity }): Finding[] {
+    const sql = 'SELECT body FROM findings WHERE session = ? AND start_t >= ? AND start_t < ? ORDER BY start_t';
+    return connection.column<string>(sql, session, start, end).map(parse);
+  }
 
   function resolve(id: string): Finding | undefined {
     const [body] = connection.column<string>('SELECT body FROM findings WHERE id = ?', id);
@@ -64,7 +66,7 @@ export function sqliteFindings(connection: Connection): FindingStore {
       );
     },
 
-    ofSession: async (session) => ofSession(session),
+    ofSession: async (session, range) => ofSession(session, range),
     resolve: async (id) => resolve(id),
     formerIds: async (id) => connection.column('SELECT id FROM withdrawn_findings WHERE successor = ?', id),
 

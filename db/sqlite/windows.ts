@@ -49,6 +49,11 @@ export function sqliteWindows(connection: Connection): WindowStore {
       return connection.all<StoredWindow>(sql, session, first, last).map(parse);
     },
 
+    async nextMinute(session, from) {
+      const sql = 'SELECT minute FROM session_windows WHERE session = ? AND minute >= ? ORDER BY minute LIMIT 1';
+      return connection.column<number>(sql, session, from)[0];
+    },
+
     async ofServer(server, { first, last }) {
       const sql =
         'SELECT minute, summary FROM server_windows WHERE server = ? AND minute BETWEEN ? AND ? ORDER BY minute';

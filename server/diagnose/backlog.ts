@@ -55,7 +55,8 @@ export class Backlog {
   readonly streams = new Map<StreamKey, DirtyStream>();
   /** Streams with a new correction, which someone may be watching for. */
   readonly urgent = new Set<StreamKey>();
-  readonly unjudged = new Set<string>();
+  /** Sessions to judge again, each with its first minute that may have changed. */
+  readonly unjudged = new Map<string, number>();
   /** Sessions whose findings are announced even if unchanged, because a crash may have cut their listeners short. */
   readonly unannounced = new Set<string>();
   /** Maps with a new `map` event, which most often repeats the last. */
@@ -77,6 +78,10 @@ export class Backlog {
     return dirty;
   }
 
+  markUnjudged(session: string, minute = -Infinity): void {
+    this.unjudged.set(session, Math.min(minute, this.unjudged.get(session) ?? Infinity));
+  }
+
   /** Sweeps of one place that begin together join, and the others stay apart, so that a stray time widens nothing. */
   addSweep(sweep: Sweep): void {
     const key = JSON.stringify([sweep.server, sweep.map, sweep.flags, sweep.isJudgingOnly, sweep.first]);
@@ -91,7 +96,11 @@ export class Backlog {
 
   serialise(): string {
     const streams = [...this.streams].map(([stream, { storedFrom, minutes }]) => [stream, storedFrom, [...minutes]]);
-    const [sweeps, unjudged, declaredMaps] = [[...this.sweeps.values()], [...this.unjudged], [...this.declaredMaps]];
+    const [sweeps, unjudged, declaredMaps] = [
+      [...this.sweeps.values()],
+      [...this.unjudged.keys()],
+      [...this.declaredMaps],
+    ];
     return JSON.stringify({ streams, sweeps, unjudged, declaredMaps });
   }
 
@@ -99,7 +108,7 @@ export class Backlog {
     const { streams, sweeps, unjudged, declaredMaps }: Saved = JSON.parse(text);
     for (const [stream, storedFrom, minutes] of streams) this.mark(stream, minutes, storedFrom ?? Infinity, now);
     for (const sweep of sweeps) this.addSweep(sweep);
-    for (const session of unjudged) this.unjudged.add(session);
+    for (const session of unjudged) this.markUnjudged(session);
     for (const map of declaredMaps) this.declaredMaps.add(map);
   }
 }

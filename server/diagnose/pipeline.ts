@@ -60,8 +60,8 @@ export class Pipeline {
     const saved = await core.store.diagnosisState.load('backlog');
     if (saved) backlog.restore(saved, core.now());
     for (const session of JSON.parse((await core.store.diagnosisState.load('reopened')) ?? '[]'))
-      backlog.unjudged.add(session);
-    for (const session of [...backlog.unjudged, ...[...backlog.streams.keys()].map(ownerOfStream)])
+      backlog.markUnjudged(session);
+    for (const session of [...backlog.unjudged.keys(), ...[...backlog.streams.keys()].map(ownerOfStream)])
       backlog.unannounced.add(session);
   }
 
@@ -88,7 +88,7 @@ export class Pipeline {
       for (const map of backlog.declaredMaps) await this.compareGeometry(map);
       for (const sweep of backlog.takeSweeps()) {
         for (const { session, minute } of await core.store.windows.keys(sweep)) {
-          if (sweep.isJudgingOnly) backlog.unjudged.add(session);
+          if (sweep.isJudgingOnly) backlog.markUnjudged(session, minute);
           else backlog.mark(sessionStream(session), [minute], Infinity, core.now());
         }
       }
@@ -109,7 +109,7 @@ export class Pipeline {
         }
         await this.store(measured);
         for (const session of judged) if (!this.backlog.unjudged.has(session)) judged.delete(session);
-        for (const session of tasks.length === 0 ? this.backlog.unjudged : []) {
+        for (const session of tasks.length === 0 ? this.backlog.unjudged.keys() : []) {
           if (judged.size < MAX_JUDGED_IN_SLICE) judged.add(session);
           else break;
         }
@@ -184,7 +184,7 @@ export class Pipeline {
       if (window?.summary.corrections) measured.rewritten.push({ server: window.server, start });
     }
     if (!result && !old) return;
-    this.backlog.unjudged.add(session);
+    this.backlog.markUnjudged(session, minute);
     if (!result) {
       measured.emptied.push({ session, minute });
       return;

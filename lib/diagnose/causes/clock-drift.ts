@@ -4,6 +4,7 @@
  * The lead must change steadily, which jitter does not do, and by less than the tolerance, beyond which it is a
  * hack. Every clock drifts a little, so a slight drift is blamed only once the client's frames are ahead.
  */
+import { MINUTES_BEFORE_CHAPTER } from '../judge/chapters';
 import { type DisputeJudge, type Judgement, mark, type SessionFile } from '../judge/judgement';
 import { trendOfLeads } from '../measure/clocks';
 import type { ClockTrend, Dispute } from '../symptoms';
@@ -12,11 +13,10 @@ import { duration, percent } from '../words';
 
 const CLEAR_DRIFT = 0.0015;
 const SLIGHT_DRIFT = 0.0001;
-const LOOK_BACK_MINUTES = 20;
 
 /** Over the minutes before, where the drift is too slow to show within one. */
 function longTrend({ windows }: SessionFile, t: number): ClockTrend | undefined {
-  const recent = windows.filter(({ minute }) => minute < minuteOf(t) && minute >= minuteOf(t) - LOOK_BACK_MINUTES);
+  const recent = windows.filter(({ minute }) => minute < minuteOf(t) && minute >= minuteOf(t) - MINUTES_BEFORE_CHAPTER);
   const trends = [0, 1].map((clock) =>
     trendOfLeads(
       recent.flatMap(({ minute, summary: { lead } }) =>

@@ -18,7 +18,7 @@ export function speedOutliers(file: SessionFile, episodes: readonly Episode[], p
   const accused = episodes.filter(({ judgement }) => verdictOfCause(judgement.cause) === 'cheat');
   // Under a limit that holds, whoever is faster than the others within it has done nothing wrong.
   const isLimitUseful = join.speed != null && !episodes.some(({ judgement }) => judgement.cause === 'limit-too-low');
-  const minutes = (isLimitUseful ? [] : file.windows).flatMap(
+  const minutes = (isLimitUseful ? [] : file.ownWindows).flatMap(
     ({ minute, summary: { pace, paced, map = join.map } }) => {
       const others = pace ? population.outrunBy(pace / scale) : undefined;
       if (!pace || !others) return [];

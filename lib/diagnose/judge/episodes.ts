@@ -1,5 +1,6 @@
 /** Stage two for one session alone: gives each symptom its cause, and joins those that tell one story. */
 import { type Cause, verdictOfCause } from '../../model/finding';
+import type { TimeRange } from '../../model/page';
 import { judgeDispute, judgeOffence } from '../causes';
 import { coordinateBug } from '../causes/coordinate-bugs';
 import { best, runsOf } from '../numbers';
@@ -119,7 +120,7 @@ function episodeOfOffence({ offence, judgement }: JudgedOffence): Episode {
 }
 
 function episodesOfNotes(file: SessionFile): Episode[] {
-  const notes = file.windows.flatMap(({ summary }) => summary.notes ?? []).sort(byStart);
+  const notes = file.ownWindows.flatMap(({ summary }) => summary.notes ?? []).sort(byStart);
   return [...new Set(notes.map(({ kind, key }) => `${kind} ${key}`))].flatMap((group) => {
     const episodes = notes
       .filter(({ kind, key }) => `${kind} ${key}` === group)
@@ -131,6 +132,13 @@ function episodesOfNotes(file: SessionFile): Episode[] {
       run.slice(-50).some(({ end }) => next.start - end <= file.thresholdsOn(next.map).recurrenceGapMs);
     return runsOf<Episode>(episodes, belongs).map((run) => joined(run));
   });
+}
+
+/** A finding belongs to the chapter in which it begins, so what reaches back into another begins at the edge. */
+function cutTo(range: TimeRange, episode: Episode): Episode {
+  const start = Math.min(Math.max(episode.start, range.start), range.end - 0.001);
+  const isInside = episode.start >= range.start && episode.start < range.end;
+  return isInside ? episode : { ...episode, start, end: Math.max(start, episode.end) };
 }
 
 /** The session's pull-backs never overlap, and between them hold every correction. */
@@ -152,12 +160,17 @@ export function episodesOf(file: SessionFile): Episode[] {
       ({ offence }) =>
         offence.type === 'clock' && judged.offence.type === 'speed' && lieWithin(offence, judged.offence, 0),
     );
-  const ofDisputes = told.map((dispute) => {
-    const episode = episodeOfDispute(dispute, offences, file);
-    const mismatch = verdictOfCause(episode.judgement.cause) === 'cheat' && garblingOf(dispute)?.mismatch;
-    return mismatch ? { ...episode, judgement: coordinateBug(mismatch, dispute) } : episode;
-  });
-  const ofOffences = offences.filter((judged) => !isTold(judged)).map(episodeOfOffence);
+  const own = new Set(
+    file.ownWindows.flatMap(({ summary }) => [...(summary.disputes ?? []), ...(summary.offences ?? [])]),
+  );
+  const ofDisputes = told
+    .filter((dispute) => own.has(dispute))
+    .map((dispute) => {
+      const episode = episodeOfDispute(dispute, offences, file);
+      const mismatch = verdictOfCause(episode.judgement.cause) === 'cheat' && garblingOf(dispute)?.mismatch;
+      return mismatch ? { ...episode, judgement: coordinateBug(mismatch, dispute) } : episode;
+    });
+  const ofOffences = offences.filter((judged) => own.has(judged.offence) && !isTold(judged)).map(episodeOfOffence);
 
   for (const episode of ofOffences.filter(({ kind }) => kind === 'out-of-bounds')) {
     const bug = ofDisputes.find(
@@ -175,5 +188,5 @@ export function episodesOf(file: SessionFile): Episode[] {
       ),
     ),
     ...episodesOfNotes(file),
-  ];
+  ].map((episode) => cutTo(file.range, episode));
 }

@@ -12,11 +12,14 @@ export interface CrowdSilence extends TimeRange {
   among: number;
 }
 
-/** Everything that stage two knows of one session. It never reads events. */
+/** Everything that stage two knows of one chapter of a session. It never reads events. */
 export interface SessionFile {
   session: string;
   join: JoinEvent | null;
+  range: TimeRange;
   /** In order of time. */
+  ownWindows: SessionWindow[];
+  /** Those, and some on each side. */
   windows: SessionWindow[];
   /** Of the minutes round its symptoms. */
   serverWindows: ServerWindow[];

@@ -14,6 +14,25 @@ const PACE = 'pace';
 const PACE_STEP = 1.04;
 const HOUR_MS = 3_600_000;
 
+/** What some chapters of a session show. */
+export interface Conduct {
+  met: string[];
+  /** The traits that its findings rest on. */
+  shown: string[];
+  /** Those that count towards "most players". */
+  counted: string[];
+  /** The minutes at each level of pace. */
+  paces: Record<number, number>;
+}
+
+/** The chapters before `minute`, which need not be read again until one of them changes. */
+export interface Bookmark {
+  minute: number;
+  /** Where its chapters were counted from. */
+  origin: number;
+  conduct: Conduct;
+}
+
 /** One session's part in its cohorts. */
 export interface Profile {
   player: string;
@@ -22,6 +41,7 @@ export interface Profile {
   keys: string[];
   /** What its findings rest on, and from which level: 0 for a trait, its fastest minute for the pace. */
   leans: [trait: string, level: number][];
+  bookmark?: Bookmark;
 }
 
 /** For one player in a cohort, the sessions with each key. For the whole cohort, the players. */
@@ -61,15 +81,15 @@ export function paceLevel(pace: number): number {
   return Math.round(Math.log(pace) / Math.log(PACE_STEP));
 }
 
-export function tallyKeys(met: Iterable<string>, traits: readonly string[], pace: number | undefined): string[] {
+export function tallyKeys(met: Iterable<string>, traits: readonly string[], level: number | undefined): string[] {
   const exposures = [...met, ...traits.map(exposureOf)].map((name) => `?${name}`);
-  const keys = ['', ...exposures, ...traits.map((trait) => `!${trait}`), ...(pace ? [`~${paceLevel(pace)}`] : [])];
+  const keys = ['', ...exposures, ...traits.map((trait) => `!${trait}`), ...(level === undefined ? [] : [`~${level}`])];
   return [...new Set(keys)].sort();
 }
 
-export function leansOf(traits: readonly string[], fastestPace: number | undefined): Profile['leans'] {
+export function leansOf(traits: readonly string[], fastestLevel: number | undefined): Profile['leans'] {
   const leans: Profile['leans'] = [...new Set(traits)].sort().map((trait) => [trait, 0]);
-  return fastestPace ? [...leans, [PACE, paceLevel(fastestPace)]] : leans;
+  return fastestLevel === undefined ? leans : [...leans, [PACE, fastestLevel]];
 }
 
 /** Adds or takes away one session's keys. A player counts once in the cohort, however many sessions they have. */
