@@ -1,7 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { useDimensions } from './figures/filters';
+import { useDimensions } from './filters/cohort';
 import { Overview } from './overview/overview';
 import { Welcome } from './overview/welcome';
 import { Loaded, Page, PageHeader } from './ui';

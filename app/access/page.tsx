@@ -1,8 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { Requires } from '../shell/account';
-import { Page, PageHeader } from '../ui';
+import { Page, PageHeader, Requires } from '../ui';
 import { WebhookPanel } from '../webhooks/webhook-panel';
 import { Tokens } from './tokens';
 import { Users } from './users';

@@ -1,9 +1,22 @@
 import { KeyRound, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type NewToken, TOKEN_SCOPES, type Token, type TokenScope } from '@/lib/model/access';
+import type { NewToken, Token, TokenScope } from '@/lib/model/access';
 import { api, usePaged } from '../data';
-import { Ago, Badge, Button, type Column, Empty, Field, Input, Muted, PagedTable, Panel, Select } from '../ui';
-import { FormDialog } from './form-dialog';
+import {
+  Ago,
+  Badge,
+  Button,
+  type Column,
+  Empty,
+  Field,
+  FormDialog,
+  Input,
+  Muted,
+  optionsOf,
+  PagedTable,
+  Panel,
+  Select,
+} from '../ui';
 import { SecretDialog } from './secret-dialog';
 
 const SCOPE_LABELS: Record<TokenScope, string> = { ingest: 'Send events', read: 'Read only' };
@@ -27,11 +40,7 @@ function CreateTokenDialog(props: { onCreated(created: NewToken): void; onClose(
         <Input name="name" autoComplete="off" maxLength={64} required />
       </Field>
       <Field label="It may" hint={SCOPE_HINTS[scope]}>
-        <Select<TokenScope>
-          value={scope}
-          options={TOKEN_SCOPES.map((value) => ({ value, label: SCOPE_LABELS[value] }))}
-          onChange={setScope}
-        />
+        <Select<TokenScope> value={scope} options={optionsOf(SCOPE_LABELS)} onChange={setScope} />
       </Field>
     </FormDialog>
   );

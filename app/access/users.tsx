@@ -1,8 +1,8 @@
 import { UserPlus, Users as UsersIcon } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { ROLE_LABELS, USER_ROLES, type User, type UserRole } from '@/lib/model/access';
-import { api, links, useAction, usePaged } from '../data';
-import { useIdentity } from '../shell/account';
+import type { User, UserRole } from '@/lib/model/access';
+import { api, links, useAction, useIdentity, usePaged } from '../data';
+import { NewPasswordFields, newPasswordOf, PasswordDialog } from '../shell/password-dialog';
 import {
   Ago,
   Badge,
@@ -11,17 +11,18 @@ import {
   Empty,
   ErrorNotice,
   Field,
+  FormDialog,
   Input,
   Muted,
+  optionsOf,
   PagedTable,
   Panel,
   Row,
   Select,
+  USER_ROLE_LABELS,
 } from '../ui';
-import { FormDialog } from './form-dialog';
-import { NewPasswordFields, newPasswordOf, PasswordDialog } from './password-dialog';
 
-const ROLE_OPTIONS = USER_ROLES.map((value) => ({ value, label: ROLE_LABELS[value] }));
+const ROLE_OPTIONS = optionsOf(USER_ROLE_LABELS);
 const STALE_PATHS = ['/users', '/me'];
 
 const ROLE_DUTIES: Record<UserRole, string> = {

@@ -1,6 +1,6 @@
 import { type AlertCondition, METRIC_WORDS } from '@/lib/model/alert';
 import { DIMENSIONS } from '@/lib/model/operations';
-import { DIMENSION_LABELS } from '../figures/filters';
+import { DIMENSION_LABELS } from '../filters/cohort';
 import { formatDuration, plural, VERDICT_LABELS } from '../ui';
 
 export function describeRule(rule: AlertCondition): string {

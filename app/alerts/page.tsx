@@ -3,8 +3,7 @@
 import type { ReactNode } from 'react';
 import type { Alert } from '@/lib/model/alert';
 import type { Page as Listed } from '@/lib/model/page';
-import { useApi, useLiveRefresh, usePaged } from '../data';
-import { useCan } from '../shell/account';
+import { useApi, useCan, useLiveRefresh, usePaged } from '../data';
 import {
   Ago,
   Badge,

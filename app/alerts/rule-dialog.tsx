@@ -3,7 +3,7 @@ import { ALERT_METRICS, type AlertRule, METRIC_WORDS } from '@/lib/model/alert';
 import { VERDICTS } from '@/lib/model/finding';
 import { DIMENSIONS, type Dimension } from '@/lib/model/operations';
 import { api, useAction } from '../data';
-import { DIMENSION_LABELS, useDimensions } from '../figures/filters';
+import { DIMENSION_LABELS, useDimensions } from '../filters/cohort';
 import { Button, Checkbox, Dialog, ErrorNotice, Field, Input, Notice, Select, Stack, VERDICT_LABELS } from '../ui';
 import styles from './alerts.module.css';
 import { describeRule } from './describe-rule';

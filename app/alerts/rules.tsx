@@ -1,10 +1,9 @@
 import { BellOff, Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AlertRule } from '@/lib/model/alert';
+import { DAY_MS, HOUR_MS } from '@/lib/model/durations';
 import type { Page } from '@/lib/model/page';
-import { DAY_MS, HOUR_MS } from '@/lib/operations/periods';
-import { api, useAction, useApi } from '../data';
-import { useCan } from '../shell/account';
+import { api, useAction, useApi, useCan } from '../data';
 import {
   Badge,
   Button,

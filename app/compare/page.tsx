@@ -2,12 +2,14 @@
 
 import { ArrowRight, GitCompareArrows } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { clamp } from '@/lib/geometry/clamp';
+import { HOUR_MS, MINUTE_MS } from '@/lib/model/durations';
 import { DIMENSIONS, type Dimensions, type PeriodQuery, type Summary } from '@/lib/model/operations';
 import type { TimeRange } from '@/lib/model/page';
-import { floorTo, HOUR_MS, MINUTE_MS } from '@/lib/operations/periods';
+import { floorTo } from '@/lib/operations/periods';
 import { numberOf, type UrlState, useApi, useUrlState } from '../data';
-import { CohortFilters, filterOf, useDimensions } from '../figures/filters';
-import { PeriodPicker, periodOf, RangePicker } from '../figures/period';
+import { CohortFilters, filterOf, useDimensions } from '../filters/cohort';
+import { PeriodPicker, periodOf, RangePicker } from '../filters/period';
 import { Button, Empty, Loaded, Muted, Page, PageHeader, Row, Segmented, Select } from '../ui';
 import { Comparison } from './comparison';
 
@@ -21,7 +23,7 @@ type SideName = 'before' | 'after';
 
 /** By default, the last hour that has data against the one before it, or the two halves of a shorter recording. */
 function rangeOfSide(query: UrlState, side: SideName, extent: TimeRange): TimeRange {
-  const lengthMs = Math.max(MINUTE_MS, Math.min(HOUR_MS, floorTo((extent.end + 1 - extent.start) / 2, MINUTE_MS)));
+  const lengthMs = clamp(floorTo((extent.end + 1 - extent.start) / 2, MINUTE_MS), MINUTE_MS, HOUR_MS);
   const start = numberOf(query[`${side}Start`]);
   if (start !== undefined) return { start, end: numberOf(query[`${side}End`]) ?? Math.max(start, extent.end) };
   const end = extent.end - (side === 'before' ? lengthMs : 0);

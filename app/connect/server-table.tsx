@@ -1,10 +1,9 @@
 import type { ReactNode } from 'react';
 import type { ServerTraffic } from '@/lib/model/connection';
+import { YEAR_MS } from '@/lib/model/durations';
 import { Ago, type Column, formatCount, formatDuration, formatNumber, NO_VALUE, Panel, Table } from '../ui';
 import { Sparkline } from '../ui/chart';
 import styles from './connect.module.css';
-
-const YEAR_MS = 365 * 86_400_000;
 
 export function nameOfServer(server: string | null): string {
   return server ?? 'Sessions without a join';

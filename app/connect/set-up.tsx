@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
 import { connectSnippets, type SnippetId } from '@/lib/connect/snippets';
-import { useUrlState } from '../data';
-import { useIdentity } from '../shell/account';
+import { useIdentity, useUrlState } from '../data';
 import { CodeBlock, Notice, Panel, Stack, Tabs } from '../ui';
 
 export function SetUp(): ReactNode {

@@ -1,4 +1,5 @@
 export * from './api';
+export * from './identity';
 export * from './links';
 export * from './live';
 export * from './queries';

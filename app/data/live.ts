@@ -4,16 +4,16 @@ import { io, type Socket } from 'socket.io-client';
 import type { FeedRefusal } from '@/lib/model/live';
 import { goToLogin } from './api';
 
-export type Connection = 'connecting' | 'connected' | 'lost';
+export type ConnectionState = 'connecting' | 'connected' | 'lost';
 
 const RETRY_MS = 2000;
 
 let shared: Socket | undefined;
-let connection: Connection = 'connecting';
+let connection: ConnectionState = 'connecting';
 let lastSubscriptionId = 0;
 const connectionListeners = new Set<() => void>();
 
-function setConnection(state: Connection): void {
+function setConnection(state: ConnectionState): void {
   connection = state;
   for (const listener of connectionListeners) listener();
 }
@@ -46,7 +46,7 @@ function watchConnection(listener: () => void): () => void {
   return () => connectionListeners.delete(listener);
 }
 
-export function useConnection(): Connection {
+export function useConnection(): ConnectionState {
   return useSyncExternalStore(
     watchConnection,
     () => connection,

@@ -49,7 +49,7 @@ export function useApi<Data>(
 }
 
 /** Gives a function that reads again every query whose path begins with one of those given. */
-export function useRefresh(): (...paths: string[]) => Promise<void> {
+function useRefresh(): (...paths: string[]) => Promise<void> {
   const client = useQueryClient();
   return (...paths) =>
     client.invalidateQueries({

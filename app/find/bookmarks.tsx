@@ -1,8 +1,7 @@
 import { Bookmark as BookmarkIcon, Pencil, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { type Bookmark, MAX_NOTE_LENGTH } from '@/lib/model/replay';
-import { api, useAction, usePaged } from '../data';
-import { useCan } from '../shell/account';
+import { api, useAction, useCan, usePaged } from '../data';
 import {
   Button,
   type Column,

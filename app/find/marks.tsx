@@ -2,8 +2,7 @@ import { Flag } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { MarkEvent } from '@/lib/model/events';
 import { links, usePaged, withQuery } from '../data';
-import { MARK_LABELS } from '../replay/panels/events-panel';
-import { Badge, type Column, Empty, NO_VALUE, PagedTable, Panel, Time } from '../ui';
+import { Badge, type Column, Empty, MARK_LABELS, NO_VALUE, PagedTable, Panel, Time } from '../ui';
 
 const COLUMNS: Column<MarkEvent>[] = [
   { header: 'Time', cell: ({ t }) => <Time t={t} />, width: 170 },

@@ -5,7 +5,6 @@ import type { Sighting } from '@/lib/model/replay';
 import { formatPoint, pointOf } from '@/lib/replay/describe';
 import type { RoughTime } from '@/lib/replay/rough-time';
 import { links, useApi } from '../data';
-import { MARK_LABELS } from '../replay/panels/events-panel';
 import {
   Badge,
   CauseBadge,
@@ -16,6 +15,7 @@ import {
   LinkButton,
   LiveBadge,
   Loading,
+  MARK_LABELS,
   Muted,
   Panel,
   Row,

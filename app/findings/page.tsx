@@ -4,6 +4,7 @@ import { Pause, Play } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import type { Finding } from '@/lib/model/finding';
 import { links, useLiveRefresh, usePaged, useUrlState } from '../data';
+import { FindingFilters } from '../filters/findings';
 import { ProblemCard } from '../problems/problem-card';
 import {
   Button,
@@ -22,7 +23,6 @@ import {
   Time,
   VERDICT_LABELS,
 } from '../ui';
-import { FindingFilters } from './finding-filters';
 
 const AIMING_MS = 2500;
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { POSITION_FIELDS } from '@/lib/import/fields';
-import { Select } from '../ui';
+import { optionsOf, Select } from '../ui';
 import { type AS_DATA, fieldOfColumn, type PreviewTable } from './choices';
 import styles from './import.module.css';
 
@@ -36,7 +36,7 @@ const FIELD_LABELS: Record<keyof typeof POSITION_FIELDS | 'type' | typeof AS_DAT
   type: 'Event type',
   data: 'Keep as data',
 };
-const FIELD_OPTIONS = Object.entries(FIELD_LABELS).map(([value, label]) => ({ value, label }));
+const FIELD_OPTIONS = optionsOf(FIELD_LABELS);
 
 /** The file's first rows, with a choice of field over each column. */
 export function ColumnMapper(props: { table: PreviewTable; onChoose(column: number, field: string): void }): ReactNode {

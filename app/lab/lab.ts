@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { emptyBox, extendBox, type GridBox, isEmptyBox, padBox } from '@/lib/geometry/box';
+import { clamp } from '@/lib/geometry/clamp';
 import type { GridPoint } from '@/lib/geometry/transforms';
 import type { MapGeometry } from '@/lib/model/map';
 import { numbersOfText } from '@/lib/model/map-import-options';
@@ -56,7 +57,7 @@ export function positiveOfText(text: string): number | undefined {
 export function nearMiddle({ bounds }: MapGeometry, cols = 0, rows = 0): string {
   if (!bounds) return `${cols}, ${rows}`;
   const within = (min: number, max: number, offset: number): number =>
-    Math.max(min, Math.min(max, Math.round((min + max) / 2) + offset));
+    clamp(Math.round((min + max) / 2) + offset, min, max);
   return `${within(bounds.minCol, bounds.maxCol, cols)}, ${within(bounds.minRow, bounds.maxRow, rows)}`;
 }
 

@@ -3,8 +3,8 @@
 import { type ReactNode, useState } from 'react';
 import type { Dimensions, Series } from '@/lib/model/operations';
 import { useApi, useUrlState } from '../data';
-import { CohortFilters, useDimensions } from '../figures/filters';
-import { PeriodPicker, periodOf, SPANS_MS } from '../figures/period';
+import { CohortFilters, useDimensions } from '../filters/cohort';
+import { PeriodPicker, periodOf, SPANS_MS } from '../filters/period';
 import { Empty, LinkButton, Loaded, Page, PageHeader, Segmented, Select } from '../ui';
 import { HeatView } from './heat-view';
 import { LiveView } from './live-view';

@@ -2,10 +2,8 @@
 
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
-import { fieldsOf } from '../access/form-dialog';
-import { api, useUrlState } from '../data';
-import { useIdentity } from '../shell/account';
-import { Button, CodeBlock, ErrorNotice, Field, Input, Muted, PageHeader, Stack } from '../ui';
+import { api, useIdentity, useUrlState } from '../data';
+import { Button, CodeBlock, ErrorNotice, Field, fieldsOf, Input, Muted, PageHeader, Stack } from '../ui';
 import styles from './login.module.css';
 
 /** A link may name any address as the next, but only this dashboard's own pages are followed. */

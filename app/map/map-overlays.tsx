@@ -2,6 +2,7 @@
 
 import { Maximize, Minus, Plus } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import { clamp } from '@/lib/geometry/clamp';
 import { staggeredFromTile } from '@/lib/geometry/stagger';
 import { indexFromTile } from '@/lib/geometry/transforms';
 import { isOnMap } from '@/lib/map/geometry';
@@ -37,7 +38,7 @@ function factsOf({ scenery, t }: MapView, { tile, world }: MapPointer): [name: s
   const { col, row } = tile;
   const geometry = scenery.geometryAt(t);
   const stagger = scenery.artAt(t)?.terrain?.document.stagger;
-  const digits = Math.max(0, Math.min(6, Math.ceil(1.2 - Math.log10(geometry.tileHeight))));
+  const digits = clamp(Math.ceil(1.2 - Math.log10(geometry.tileHeight)), 0, 6);
   const facts: [string, string][] = [
     ['tile', `(${col}, ${row})`],
     ['world', `(${Number(world.x.toFixed(digits))}, ${Number(world.y.toFixed(digits))})`],

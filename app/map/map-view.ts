@@ -1,4 +1,5 @@
 import { type GridBox, isEmptyBox, padBox } from '@/lib/geometry/box';
+import { clamp } from '@/lib/geometry/clamp';
 import { project } from '@/lib/geometry/projection';
 import { type GridPoint, tileFromGrid, type WorldPoint } from '@/lib/geometry/transforms';
 import { ALL_TIME } from '@/lib/model/page';
@@ -88,7 +89,7 @@ export class MapView {
     if (!Number.isFinite(col + row + tilePx)) return;
     this.fitting = null;
     this.isMoving = true;
-    this.camera = { col, row, tilePx: Math.max(MIN_TILE_PX, Math.min(MAX_TILE_PX, tilePx)) };
+    this.camera = { col, row, tilePx: clamp(tilePx, MIN_TILE_PX, MAX_TILE_PX) };
     this.invalidate();
   }
 

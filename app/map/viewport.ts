@@ -1,4 +1,5 @@
 import { emptyBox, extendBox, type GridBox, padBox } from '@/lib/geometry/box';
+import { clamp } from '@/lib/geometry/clamp';
 import { type Projection, project, unproject } from '@/lib/geometry/projection';
 import type { GridPoint } from '@/lib/geometry/transforms';
 import type { MapGeometry } from '@/lib/model/map';
@@ -26,9 +27,7 @@ export function cornersOfMap(geometry: MapGeometry): GridPoint[] | undefined {
   if (!bounds) return undefined;
   const points = cornersOfBox(padBox(bounds, 0.5)).map((corner) => project(corner, geometry));
   const { minX = -Infinity, minY = -Infinity, maxX = Infinity, maxY = Infinity } = playArea ?? {};
-  return points.map(({ x, y }) =>
-    unproject({ x: Math.max(minX, Math.min(maxX, x)), y: Math.max(minY, Math.min(maxY, y)) }, geometry),
-  );
+  return points.map(({ x, y }) => unproject({ x: clamp(x, minX, maxX), y: clamp(y, minY, maxY) }, geometry));
 }
 
 /** Where the grid falls on a canvas, in CSS pixels. */

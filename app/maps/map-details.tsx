@@ -5,9 +5,8 @@ import { inForceAt } from '@/lib/map/geometry';
 import type { MapImport } from '@/lib/model/map';
 import type { TerrainDocument } from '@/lib/model/map-document';
 import type { Page } from '@/lib/model/page';
-import { api, setUrlState, useAction, useApi, withQuery } from '../data';
+import { api, setUrlState, useAction, useApi, useCan, withQuery } from '../data';
 import type { Scenery } from '../map/scenery';
-import { useCan } from '../shell/account';
 import {
   Badge,
   ConfirmDialog,

@@ -2,9 +2,9 @@ import type { ReactNode } from 'react';
 import { VERDICTS } from '@/lib/model/finding';
 import { type CohortFilter, DIMENSIONS, type Series } from '@/lib/model/operations';
 import { links, useUrlState, withQuery } from '../data';
-import { DIMENSION_LABELS } from '../figures/filters';
-import { Ranking } from '../figures/ranking';
+import { DIMENSION_LABELS } from '../filters/cohort';
 import { CAUSE_LABELS, formatCount, formatNumber, Mark, Muted, markColour, Panel, Select } from '../ui';
+import { Ranking } from '../ui/chart';
 
 const MAX_CAUSES = 6;
 

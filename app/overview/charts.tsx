@@ -1,11 +1,11 @@
 import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
+import { MINUTE_MS } from '@/lib/model/durations';
 import { type FindingQuery, VERDICTS } from '@/lib/model/finding';
 import type { Annotation, CohortFilter, Figures, Series } from '@/lib/model/operations';
-import { MINUTE_MS } from '@/lib/operations/periods';
 import { links, useUrlState, withQuery } from '../data';
-import { showRange } from '../figures/period';
+import { showRange } from '../filters/period';
 import {
   formatCount,
   formatDuration,

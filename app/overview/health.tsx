@@ -24,6 +24,21 @@ function namesOf(servers: string[]): string {
   return servers.length > MAX_NAMED_SERVERS ? plural(servers.length, 'server') : servers.join(', ');
 }
 
+function ServersWarning({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <Notice
+      tone="warning"
+      action={
+        <LinkButton small href="/servers">
+          Servers
+        </LinkButton>
+      }
+    >
+      {children}
+    </Notice>
+  );
+}
+
 function Situation({ pulse, filter }: { pulse: Pulse; filter: CohortFilter }): ReactNode {
   const { total, worst, start } = pulse;
   if (total.players === null && total.corrections === 0) {
@@ -91,29 +106,15 @@ export function Health({ pulse, filter }: { pulse: Pulse; filter: CohortFilter }
         <Link href="/alerts">{plural(firing.length - MAX_SHOWN_ALERTS, 'more alert')} firing</Link>
       )}
       {silent.length > 0 && (
-        <Notice
-          tone="warning"
-          action={
-            <LinkButton small href="/servers">
-              Servers
-            </LinkButton>
-          }
-        >
+        <ServersWarning>
           <strong>No word from {namesOf(silent)}.</strong> These figures leave out whatever happens there.
-        </Notice>
+        </ServersWarning>
       )}
       {pulse.skewedServers.length > 0 && (
-        <Notice
-          tone="warning"
-          action={
-            <LinkButton small href="/servers">
-              Servers
-            </LinkButton>
-          }
-        >
+        <ServersWarning>
           <strong>Events from {namesOf(pulse.skewedServers)} are late, or their clock is out.</strong> The last minute
           shows only part of them.
-        </Notice>
+        </ServersWarning>
       )}
       <Situation pulse={pulse} filter={filter} />
     </>

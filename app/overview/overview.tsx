@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
+import { HOUR_MS } from '@/lib/model/durations';
 import type { CohortFilter, Pulse, Series } from '@/lib/model/operations';
 import type { TimeRange } from '@/lib/model/page';
-import { HOUR_MS } from '@/lib/operations/periods';
 import { useLive, useUrlState } from '../data';
-import { CohortFilters, filterOf } from '../figures/filters';
-import { PeriodPicker, periodOf, showRange } from '../figures/period';
+import { CohortFilters, filterOf } from '../filters/cohort';
+import { PeriodPicker, periodOf, showRange } from '../filters/period';
 import { Button, Loaded, Notice, PageHeader, Row, Stack, Time } from '../ui';
 import { Causes, Origins } from './breakdowns';
 import { Charts } from './charts';

@@ -4,10 +4,9 @@ import type { Case } from '@/lib/model/case';
 import type { Finding } from '@/lib/model/finding';
 import type { Page as ListPage } from '@/lib/model/page';
 import type { PlayerProfile, PlayerSession } from '@/lib/model/player';
-import { links, useApi, usePaged } from '../data';
+import { links, useApi, useCan, usePaged } from '../data';
 import { ChargeBadge, StatusBadge, Strength } from '../review/badges';
 import { OpenCaseButton } from '../review/open-case';
-import { useCan } from '../shell/account';
 import {
   Ago,
   Badge,

@@ -1,8 +1,7 @@
 import { Download, Eraser } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { FormDialog } from '../access/form-dialog';
 import { api, apiUrl } from '../data';
-import { Button, Field, Input, LinkButton } from '../ui';
+import { Button, Field, FormDialog, Input, LinkButton } from '../ui';
 
 export function PrivacyActions({ player }: { player: string }): ReactNode {
   const [isErasing, setIsErasing] = useState(false);

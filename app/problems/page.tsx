@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import type { TimeRange } from '@/lib/model/page';
 import { PROBLEM_STATES, type Problem } from '@/lib/model/problem';
 import { useLiveRefresh, usePaged, useUrlState, withQuery } from '../data';
-import { FindingFilters } from '../findings/finding-filters';
+import { FindingFilters } from '../filters/findings';
 import {
   Ago,
   type Column,

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { clamp } from '@/lib/geometry/clamp';
 import type { TimeRange } from '@/lib/model/page';
 import {
   type Problem,
@@ -6,9 +7,8 @@ import {
   SETTABLE_PROBLEM_STATES,
   type SettableProblemState,
 } from '@/lib/model/problem';
-import { api, useAction } from '../data';
-import { describeRange } from '../figures/period';
-import { useCan } from '../shell/account';
+import { api, useAction, useCan } from '../data';
+import { describeRange } from '../filters/period';
 import { Badge, Button, ErrorNotice, markColour, NO_VALUE, Row, type Tone, useTimeFormat } from '../ui';
 import { Sparkline } from '../ui/chart';
 
@@ -39,7 +39,7 @@ export function Trend({ problem, range, width }: { problem: Problem; range: Time
   const values = new Array<number>(TREND_POINTS).fill(0);
   for (const [at, count] of counts.entries()) {
     const share = (start + (at + 0.5) * stepMs - range.start) / Math.max(1, range.end - range.start);
-    values[Math.max(0, Math.min(TREND_POINTS - 1, Math.floor(share * TREND_POINTS)))] += count;
+    values[clamp(Math.floor(share * TREND_POINTS), 0, TREND_POINTS - 1)] += count;
   }
   return (
     <Sparkline

@@ -1,4 +1,5 @@
 import { emptyBox, extendBox } from '@/lib/geometry/box';
+import { clamp } from '@/lib/geometry/clamp';
 import type { Finding } from '@/lib/model/finding';
 import type { TimeRange } from '@/lib/model/page';
 import type { Subject } from '@/lib/model/replay';
@@ -30,7 +31,7 @@ const LIVE_HEADROOM_MS = 20_000;
 
 /** Just before a finding, with the timeline round it. */
 export function viewOfFinding(finding: Finding): Pick<View, 'subject' | 'finding'> & { t: number; range: TimeRange } {
-  const spanMs = Math.min(8 * MIN_FINDING_SPAN_MS, Math.max(MIN_FINDING_SPAN_MS, 1.5 * spanOf(finding)));
+  const spanMs = clamp(1.5 * spanOf(finding), MIN_FINDING_SPAN_MS, 8 * MIN_FINDING_SPAN_MS);
   const start = finding.start - Math.max(spanMs / 6, (spanMs - spanOf(finding)) / 2);
   return {
     subject: { session: finding.session },

@@ -1,5 +1,6 @@
 import { scaleLinear } from 'd3';
 import type { ReactNode } from 'react';
+import { clamp } from '@/lib/geometry/clamp';
 import type { ComparedMeasure } from '@/lib/model/moment';
 import { useSize } from '../ui';
 import { BottomAxis } from '../ui/chart';
@@ -19,7 +20,7 @@ export function ComparisonStrip({
 }): ReactNode {
   const [ref, { width }] = useSize();
   const x = scaleLinear([0, Math.max(player, ...others) || 1], [MARGIN, width - MARGIN]).nice(5);
-  const labelX = Math.max(LABEL_HALF_WIDTH, Math.min(width - LABEL_HALF_WIDTH, x(player)));
+  const labelX = clamp(x(player), LABEL_HALF_WIDTH, width - LABEL_HALF_WIDTH);
   return (
     <figure ref={ref} className={styles.strip}>
       <figcaption>

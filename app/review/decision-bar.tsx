@@ -1,9 +1,8 @@
 import { RotateCcw } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { type Case, type CaseFile, DECISION_LABELS, DECISIONS, type Decision, MAX_NOTE_LENGTH } from '@/lib/model/case';
-import { FormDialog } from '../access/form-dialog';
 import { api, useAction } from '../data';
-import { Button, ErrorNotice, Field, Input, Muted, Time } from '../ui';
+import { Button, ErrorNotice, Field, FormDialog, Input, Muted, Time } from '../ui';
 import { DecisionBadge, LastDecided } from './badges';
 import styles from './case.module.css';
 import { useKeys } from './use-keys';

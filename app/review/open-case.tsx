@@ -2,10 +2,8 @@ import { Gavel } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { type Case, MAX_NOTE_LENGTH } from '@/lib/model/case';
-import { FormDialog } from '../access/form-dialog';
-import { api, links } from '../data';
-import { useCan } from '../shell/account';
-import { Button, Field, Input } from '../ui';
+import { api, links, useCan } from '../data';
+import { Button, Field, FormDialog, Input } from '../ui';
 
 interface OpenCaseProps {
   /** One of these two says whom it is about. */

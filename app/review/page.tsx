@@ -3,8 +3,7 @@
 import dynamic from 'next/dynamic';
 import type { ReactNode } from 'react';
 import { useLiveRefresh, useUrlState } from '../data';
-import { Requires } from '../shell/account';
-import { Loading } from '../ui';
+import { Loading, Requires } from '../ui';
 import { QueuePage } from './queue-page';
 import { useNextCase } from './use-next-case';
 

@@ -2,8 +2,7 @@ import { useRef, useState } from 'react';
 import { LOCAL_NAME } from '@/lib/model/access';
 import { type Case, DECISION_LABELS } from '@/lib/model/case';
 import type { Page } from '@/lib/model/page';
-import { api, links, useAction } from '../data';
-import { useIdentity } from '../shell/account';
+import { api, links, useAction, useIdentity } from '../data';
 
 export interface NextCase {
   /** Leaves a case, and opens the strongest that is free. With none left, it shows the queue. */

@@ -4,8 +4,7 @@ import { max } from 'd3';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { Figures, ServerHealth } from '@/lib/model/operations';
-import { api, links, useAction, useLive } from '../data';
-import { useCan } from '../shell/account';
+import { api, links, useAction, useCan, useLive } from '../data';
 import {
   Ago,
   Badge,

@@ -3,9 +3,9 @@
 import type { ReactNode } from 'react';
 import type { Session } from '@/lib/model/session';
 import { links, usePaged, useUrlState } from '../data';
-import { CohortFilters } from '../figures/filters';
-import { RangePicker, rangeOf, showRange } from '../figures/period';
-import { FilterChips } from '../findings/finding-filters';
+import { FilterChips } from '../filters/chips';
+import { CohortFilters } from '../filters/cohort';
+import { RangePicker, rangeOf, showRange } from '../filters/period';
 import {
   type Column,
   Empty,
@@ -15,24 +15,24 @@ import {
   LiveBadge,
   Muted,
   NO_VALUE,
+  optionsOf,
   Page,
   PagedTable,
   PageHeader,
   Panel,
   Row,
+  SESSION_ROLE_LABELS,
   SearchInput,
   Select,
   Switch,
   Time,
 } from '../ui';
 
-const ROLE_LABELS = { player: 'Player', unit: 'Unit', npc: 'NPC' };
-
 const COLUMNS: Column<Session>[] = [
   { header: 'Player', cell: (session) => session.name ?? session.player ?? session.id },
   { header: 'State', cell: ({ live, closed }) => (live ? <LiveBadge /> : <Muted>{closed ? 'Ended' : 'Quiet'}</Muted>) },
   { header: 'Session', cell: ({ id }) => <Muted>{id}</Muted>, wrap: true },
-  { header: 'Role', cell: ({ role }) => ROLE_LABELS[role] },
+  { header: 'Role', cell: ({ role }) => SESSION_ROLE_LABELS[role] },
   { header: 'Server', cell: ({ server }) => server ?? NO_VALUE },
   { header: 'Map', cell: ({ map }) => map ?? NO_VALUE },
   { header: 'Build', cell: ({ build }) => build ?? NO_VALUE },
@@ -63,7 +63,7 @@ export default function SessionsPage(): ReactNode {
           aria-label="Role"
           placeholder="All roles"
           value={query.role}
-          options={Object.entries(ROLE_LABELS).map(([value, label]) => ({ value, label }))}
+          options={optionsOf(SESSION_ROLE_LABELS)}
           onChange={(role) => setQuery({ role })}
         />
         <CohortFilters dimensions={['server', 'map']} />

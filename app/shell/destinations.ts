@@ -17,7 +17,7 @@ import {
   Upload,
   Users,
 } from 'lucide-react';
-import type { Permission } from './account';
+import type { Permission } from '../data';
 
 export interface Destination {
   path: string;

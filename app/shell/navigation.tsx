@@ -2,7 +2,7 @@ import { Globe, Moon, PanelLeftClose, PanelLeftOpen, Sun } from 'lucide-react';
 import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { useConnection } from '../data';
+import { useCan, useConnection } from '../data';
 import {
   Button,
   createPreference,
@@ -16,7 +16,7 @@ import {
   useTheme,
   useTimeFormat,
 } from '../ui';
-import { Account, useCan } from './account';
+import { Account } from './account';
 import { DESTINATIONS, type Destination } from './destinations';
 import styles from './shell.module.css';
 

@@ -103,6 +103,10 @@ export function optionOf<Value extends string>(option: Option<Value>): { value: 
   return typeof option === 'string' ? { value: option, label: option } : option;
 }
 
+export function optionsOf<Value extends string>(labels: Record<Value, string>): Option<Value>[] {
+  return (Object.keys(labels) as Value[]).map((value) => ({ value, label: labels[value] }));
+}
+
 type SelectProps<Value extends string> = Omit<ComponentProps<'select'>, 'value' | 'onChange'> & {
   value: Value | undefined;
   options: readonly Option<Value>[];

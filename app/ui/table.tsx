@@ -142,7 +142,7 @@ function HeaderCell<Item>(props: { column: Column<Item>; sort?: Sort; onSort(sor
   );
 }
 
-export function Pager({ paged }: { paged: Paged<unknown> }): ReactNode {
+function Pager({ paged }: { paged: Paged<unknown> }): ReactNode {
   if (!paged.toPrevious && !paged.toNext) return null;
   return (
     <div className={styles.pager}>

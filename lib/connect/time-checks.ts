@@ -1,6 +1,6 @@
+import { YEAR_MS } from '../model/durations';
 import { type Check, eventsOfType, figure, inMostSessions, median, placesOf, type ServerSample } from './sample';
 
-const YEAR_MS = 365 * 86_400_000;
 /** An event cannot arrive before it happens, so little is allowed ahead; batching and a retry put it behind. */
 const MAX_AHEAD_MS = 2000;
 const MAX_BEHIND_MS = 10_000;

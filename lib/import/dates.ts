@@ -1,10 +1,8 @@
 /** Dates and times of day as logs and spreadsheets write them. */
 import { DateTime, Info } from 'luxon';
+import { MINUTE_MS } from '../model/durations';
 import { UserError } from '../model/errors';
 import type { DateOrder } from '../model/import';
-
-export const DAY_MS = 86_400_000;
-const MINUTE_MS = 60_000;
 
 const CLOCK =
   /(?:^|[T\s_,]+)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+)|:(\d{3}))?)?\s*([ap]m)?\s*(z|utc|gmt)?([+-]\d\d?(?::?\d\d)?)?$/i;

@@ -1,7 +1,9 @@
 /** Turns a table's time column, or its frames, into milliseconds. */
+
+import { DAY_MS } from '../model/durations';
 import type { DateOrder, ImportOptions, TimeUnit } from '../model/import';
 import type { Columns } from './columns';
-import { DAY_MS, readingsOfDay, splitStamp, zoneClock } from './dates';
+import { readingsOfDay, splitStamp, zoneClock } from './dates';
 import type { TableRow } from './delimited';
 import { Ambiguity, LineError, quoted } from './errors';
 import { columnKey } from './header';

@@ -1,5 +1,6 @@
 /** An xlsx sheet, row by row. The usual libraries hold a whole sheet in memory, many times its size. */
 import { SaxesParser } from 'saxes';
+import { DAY_MS } from '../model/durations';
 import { messageOf, UserError } from '../model/errors';
 import { MAX_LINE_BYTES } from '../model/limits';
 import type { Pieces } from './bytes';
@@ -22,7 +23,6 @@ const MAX_TOKEN_LENGTH = 1024 * 1024;
 const MAX_DEPTH = 64;
 const MAX_COLUMNS = 1024;
 const MAX_SHEETS = 256;
-const DAY_MS = 86_400_000;
 const DAYS_AT_UNIX_ZERO = { 1900: 25_569, 1904: 24_107 };
 const DATE_FORMAT_IDS = /^(1[4-9]|2[0-27-9]|3[0-6]|4[5-7]|5[0-8])$/;
 

@@ -9,7 +9,7 @@ export function boxOfFootprint({ col, row, cols, rows }: Footprint): GridBox {
   return { minCol: col, minRow: row, maxCol: col + cols - 1, maxRow: row + rows - 1 };
 }
 
-export function footprintCovers(footprint: Footprint, col: number, row: number): boolean {
+function footprintCovers(footprint: Footprint, col: number, row: number): boolean {
   const [cols, rows] = [col - footprint.col, row - footprint.row];
   return cols >= 0 && cols < footprint.cols && rows >= 0 && rows < footprint.rows;
 }

@@ -9,7 +9,7 @@ export interface PastedLine {
   positions: number[][];
 }
 
-export const MAX_PASTED_LINES = 20_000;
+const MAX_PASTED_LINES = 20_000;
 const MAX_LINE_LENGTH = 2000;
 const NUMBER = String.raw`[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?`;
 const NAMES: Record<Space, string[]> = { grid: ['col', 'row'], world: ['x', 'y'], index: ['index'] };

@@ -1,13 +1,6 @@
 export const USER_ROLES = ['viewer', 'engineer', 'gm', 'admin'] as const;
 export type UserRole = (typeof USER_ROLES)[number];
 
-export const ROLE_LABELS: Record<UserRole, string> = {
-  viewer: 'Viewer',
-  engineer: 'Engineer',
-  gm: 'GM',
-  admin: 'Admin',
-};
-
 export const TOKEN_SCOPES = ['ingest', 'read'] as const;
 export type TokenScope = (typeof TOKEN_SCOPES)[number];
 

@@ -1,3 +1,5 @@
+import type { UserRole } from './access';
+import type { Role } from './events';
 import type { Cause, FindingKind, Verdict } from './finding';
 
 export const VERDICT_LABELS: Record<Verdict, string> = {
@@ -44,3 +46,14 @@ export const CAUSE_LABELS: Record<Cause, string> = {
   'speed-outlier': 'Unusually fast',
   unknown: 'Undecided',
 };
+
+export const USER_ROLE_LABELS: Record<UserRole, string> = {
+  viewer: 'Viewer',
+  engineer: 'Engineer',
+  gm: 'GM',
+  admin: 'Admin',
+};
+
+export const SESSION_ROLE_LABELS: Record<Role, string> = { player: 'Player', unit: 'Unit', npc: 'NPC' };
+
+export const MARK_LABELS = { note: 'Note', bug: 'Bug report', deploy: 'Deploy', report: 'Player report' };

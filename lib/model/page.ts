@@ -9,6 +9,24 @@ export interface PageQuery {
   limit?: number;
 }
 
+type PageReader<Item> = (cursor: string | undefined) => Promise<Page<Item>>;
+
+/** Follows a list's cursor to its end, reading each page only when it is wanted. */
+export async function* eachPage<Item>(read: PageReader<Item>): AsyncGenerator<Item[]> {
+  let cursor: string | undefined;
+  do {
+    const { items, next } = await read(cursor);
+    yield items;
+    cursor = next ?? undefined;
+  } while (cursor !== undefined);
+}
+
+export async function allItems<Item>(read: PageReader<Item>): Promise<Item[]> {
+  const all: Item[] = [];
+  for await (const items of eachPage(read)) all.push(...items);
+  return all;
+}
+
 /** Unix milliseconds on the game server's clock; both ends are included. */
 export interface TimeRange {
   start: number;

@@ -11,7 +11,7 @@ export type StreamKind = keyof typeof PREFIXES;
 
 const KINDS = new Map(Object.entries(PREFIXES).map(([kind, prefix]) => [prefix as string, kind as StreamKind]));
 
-export const GLOBAL_STREAM: StreamKey = PREFIXES.global;
+const GLOBAL_STREAM: StreamKey = PREFIXES.global;
 
 export function sessionStream(session: string): StreamKey {
   return PREFIXES.session + session;

@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '../model/durations';
 import { CAUSES, VERDICTS, type Verdict } from '../model/finding';
 import {
   type CauseCount,
@@ -8,7 +9,7 @@ import {
   type Figures,
   type Summary,
 } from '../model/operations';
-import { MINUTE_MS, type Period } from './periods';
+import type { Period } from './periods';
 import { outcomeSlot, percentilesOf, Slot, type Totals, VERDICT_CODES } from './tally';
 
 /** Keeps answers short. */

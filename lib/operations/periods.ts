@@ -1,9 +1,6 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../model/durations';
 import { UserError } from '../model/errors';
 import type { PeriodQuery } from '../model/operations';
-
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
 
 /** The finest resolution, which only the last minutes have. */
 export const LIVE_STEP_MS = 5000;

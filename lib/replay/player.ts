@@ -1,3 +1,4 @@
+import { clamp } from '../geometry/clamp';
 import type { GridPoint } from '../geometry/transforms';
 import type { TimeRange } from '../model/page';
 import type { Outline, Subject } from '../model/replay';
@@ -8,7 +9,7 @@ import type { Direction, ReplaySource, StopKind } from './source';
 import { openWindow, type ReplayWindow, WINDOW_MS, type WindowPart, windowIndexAt } from './window';
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16] as const;
-export const MAX_TRAIL_MS = 60_000;
+const MAX_TRAIL_MS = 60_000;
 
 /**
  * `opening` until the outline has come; `buffering` while the window at the playhead is missing; `following`
@@ -158,7 +159,7 @@ export class Player {
   }
 
   setSpeed(speed: number): void {
-    this.update({ speed: Math.min(Math.max(speed, SPEEDS[0]), SPEEDS[SPEEDS.length - 1]) });
+    this.update({ speed: clamp(speed, SPEEDS[0], SPEEDS[SPEEDS.length - 1]) });
   }
 
   setLoop(loop: TimeRange | null): void {

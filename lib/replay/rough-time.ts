@@ -1,5 +1,6 @@
 /** Reads a time as a bug report gives it: "about 21:40 yesterday", "last Tuesday 9pm", "20 minutes ago". */
 import { DateTime, Info } from 'luxon';
+import { HOUR_MS, MINUTE_MS } from '../model/durations';
 import { UserError } from '../model/errors';
 
 export interface RoughTime {
@@ -8,8 +9,6 @@ export interface RoughTime {
   slackMs: number;
 }
 
-const MINUTE_MS = 60_000;
-const HOUR_MS = 60 * MINUTE_MS;
 const CLOCK_SLACK_MS = 15 * MINUTE_MS;
 const UNITS: Record<string, number> = { s: 1000, m: MINUTE_MS, h: HOUR_MS, d: 24 * HOUR_MS };
 

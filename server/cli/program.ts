@@ -16,6 +16,7 @@ import { addServeCommand } from './commands/serve';
 import { addTailCommand } from './commands/tail';
 import { addTokenCommand } from './commands/token';
 import { addUserCommand } from './commands/user';
+import { EXIT_BAD_INPUT, EXIT_INTERNAL_ERROR } from './exit-codes';
 import { addSharedOptions } from './shared-options';
 
 const COMMANDS = [
@@ -35,9 +36,6 @@ const COMMANDS = [
   addCheckCommand,
   addBackupCommand,
 ];
-
-const EXIT_BAD_INPUT = 2;
-const EXIT_INTERNAL_ERROR = 70;
 
 /** Runs one command, and sets `process.exitCode` if it fails. */
 export async function runProgram(argv: string[]): Promise<void> {

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { noteFields } from '@/lib/connect/coverage';
+import { clamp } from '@/lib/geometry/clamp';
 import type { ServerTraffic } from '@/lib/model/connection';
 import { kindOfStream, ownerOfStream } from '@/lib/model/stream';
 import type { StoredBatch } from '../engine/core';
@@ -69,7 +70,7 @@ export class Arrivals {
       { length: HISTORY_SECONDS },
       (_, index) => this.seconds.get(current - HISTORY_SECONDS + index)?.events ?? 0,
     );
-    const rateSeconds = Math.max(1, Math.min(RATE_SECONDS, current - Math.floor(this.firstAt / 1000)));
+    const rateSeconds = clamp(current - Math.floor(this.firstAt / 1000), 1, RATE_SECONDS);
     const eventsPerSecond = history.slice(-rateSeconds).reduce((sum, count) => sum + count) / rateSeconds;
     return { server, heardAt: this.heardAt, events: this.events, eventsPerSecond, history, lagMs: this.lagMs };
   }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
+import { allItems } from '@/lib/model/page';
 import type { Engine } from '../engine/engine';
 import type { Collector } from '../serve';
 import type { DemoWork } from './demo.worker';
@@ -26,12 +27,8 @@ export interface RunningDemo {
 async function endOfEarlierRuns(engine: Engine, since: number): Promise<number> {
   let end = 0;
   for (const { id: server } of SERVERS) {
-    let cursor: string | undefined;
-    do {
-      const { items, next } = await engine.sessions.list({ server, start: since, cursor, limit: 500 });
-      end = Math.max(end, ...items.map((session) => session.end));
-      cursor = next ?? undefined;
-    } while (cursor);
+    const sessions = await allItems((cursor) => engine.sessions.list({ server, start: since, cursor, limit: 500 }));
+    for (const session of sessions) end = Math.max(end, session.end);
   }
   return end;
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const MAX_PAGE_SIZE = 1000;
+const MAX_PAGE_SIZE = 1000;
 
 export const queryNumber = z.coerce.number();
 export const queryFlag = z.stringbool('must be true or false');

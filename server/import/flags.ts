@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { importOptionSchemas } from './options';
 
-function addOption(command: Command, flags: string, description: string): void {
+/** A flag that is read as the import option of the same name. */
+export function addImportOption(command: Command, flags: string, description: string): void {
   const option = new Option(flags, description);
   const schema = importOptionSchemas[option.attributeName() as keyof typeof importOptionSchemas];
   command.addOption(
@@ -15,34 +16,46 @@ function addOption(command: Command, flags: string, description: string): void {
 
 /** The flags of any command that reads a table. Their values are `TableOptions`. */
 export function addTableOptions(command: Command, { hasSheets = true } = {}): Command {
-  addOption(command, '--encoding <name>', "the text's encoding, such as gbk (default: detected)");
-  addOption(command, '--delimiter <char>', 'what divides the cells: one character, tab or space (default: detected)');
-  addOption(command, '--decimal <mark>', 'point or comma (default: detected)');
-  addOption(command, '--header-line <n>', "the header's line, or 0 for none (default: detected)");
-  if (hasSheets) addOption(command, '--sheet <name>', "a workbook's sheet, by name or number");
+  addImportOption(command, '--encoding <name>', "the text's encoding, such as gbk (default: detected)");
+  addImportOption(
+    command,
+    '--delimiter <char>',
+    'what divides the cells: one character, tab or space (default: detected)',
+  );
+  addImportOption(command, '--decimal <mark>', 'point or comma (default: detected)');
+  addImportOption(command, '--header-line <n>', "the header's line, or 0 for none (default: detected)");
+  if (hasSheets) addImportOption(command, '--sheet <name>', "a workbook's sheet, by name or number");
   return command;
 }
 
 /** The flags that turn a table's rows into events. Their values are `ImportOptions`. */
 export function addMappingOptions(command: Command): Command {
-  addOption(command, '--columns <pairs>', 'the column of each field, as t=t_ms,col=x,row=y,height=z,data.hp=health');
-  addOption(command, '--units-per-tile <n>', "how many of the table's units make a tile");
-  addOption(command, '--fixed-point <n>', 'coordinates are multiplied by this, such as 1024');
-  addOption(command, '--tile <WxH>', "x and y are isometric world coordinates, with this tile's size");
-  addOption(command, '--index-width <n>', 'the width in index = width * row + col');
-  addOption(command, '--time-unit <unit>', 'ms, s, us, ns, or excel for days since 1900');
-  addOption(command, '--time-zone <zone>', 'the zone of dates that name none, such as Asia/Shanghai (default: UTC)');
-  addOption(command, '--date-order <order>', 'dmy, mdy or ymd');
-  addOption(command, '--start <time>', 'when time 0 was, such as 2026-03-01T20:00Z');
-  addOption(command, '--tick-rate <n>', "the server's frames a second");
-  addOption(command, '--speed <n>', 'the speed limit, in tiles a second');
-  addOption(command, '--player <id>', 'the player, where no column names one');
-  addOption(command, '--server <id>', 'the server, where no column names one');
-  addOption(command, '--map <id>', 'the map, where no column names one');
+  addImportOption(
+    command,
+    '--columns <pairs>',
+    'the column of each field, as t=t_ms,col=x,row=y,height=z,data.hp=health',
+  );
+  addImportOption(command, '--units-per-tile <n>', "how many of the table's units make a tile");
+  addImportOption(command, '--fixed-point <n>', 'coordinates are multiplied by this, such as 1024');
+  addImportOption(command, '--tile <WxH>', "x and y are isometric world coordinates, with this tile's size");
+  addImportOption(command, '--index-width <n>', 'the width in index = width * row + col');
+  addImportOption(command, '--time-unit <unit>', 'ms, s, us, ns, or excel for days since 1900');
+  addImportOption(
+    command,
+    '--time-zone <zone>',
+    'the zone of dates that name none, such as Asia/Shanghai (default: UTC)',
+  );
+  addImportOption(command, '--date-order <order>', 'dmy, mdy or ymd');
+  addImportOption(command, '--start <time>', 'when time 0 was, such as 2026-03-01T20:00Z');
+  addImportOption(command, '--tick-rate <n>', "the server's frames a second");
+  addImportOption(command, '--speed <n>', 'the speed limit, in tiles a second');
+  addImportOption(command, '--player <id>', 'the player, where no column names one');
+  addImportOption(command, '--server <id>', 'the server, where no column names one');
+  addImportOption(command, '--map <id>', 'the map, where no column names one');
   return command;
 }
 
 export function addPrefixOption(command: Command): Command {
-  addOption(command, '--prefix <text>', 'put this before session and server ids, to keep a recording apart');
+  addImportOption(command, '--prefix <text>', 'put this before session and server ids, to keep a recording apart');
   return command;
 }

@@ -6,6 +6,7 @@ import { counted } from '@/lib/diagnose/words';
 import type { Pieces } from '@/lib/import/bytes';
 import { UserError } from '@/lib/model/errors';
 import type { ImportOptions, ImportReport } from '@/lib/model/import';
+import { EXIT_BAD_INPUT } from '../cli/exit-codes';
 import { printable, writeResults } from '../cli/output';
 import { withEngine } from '../cli/with-engine';
 import type { Engine } from '../engine/engine';
@@ -17,7 +18,6 @@ import { ProgressLine } from './progress-line';
 
 export type ImportFlags = SettingFlags & ImportOptions & { json?: boolean };
 
-const EXIT_BAD_INPUT = 2;
 const STANDARD_INPUT = '-';
 
 class FileImports {

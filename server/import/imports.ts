@@ -12,7 +12,7 @@ interface Turn {
 }
 
 /** An importer that has been silent for this long is taken for dead, if another is waiting. */
-export const TURN_TIMEOUT_MS = 8000;
+const TURN_TIMEOUT_MS = 8000;
 const MAX_REMEMBERED_TABLES = 100_000;
 
 /** The engine's half of an import. Imports take turns, or two of one file would each find it new. */

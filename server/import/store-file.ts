@@ -20,7 +20,7 @@ const PAGE_SIZE = 500;
 const MAX_LISTED_SESSIONS = 20;
 
 /** The file and the store hold different recordings under the same session ids. */
-export class OtherRecording extends UserError {
+class OtherRecording extends UserError {
   readonly option = 'prefix';
 
   constructor([{ session, reason }, ...others]: Conflict[]) {

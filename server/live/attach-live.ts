@@ -9,7 +9,7 @@ import { Channels } from './channel';
 import { SOCKET_EVENTS } from './socket-events';
 import { Viewer } from './viewer';
 
-export const MAX_VIEWERS = 500;
+const MAX_VIEWERS = 500;
 const MAX_MESSAGE_BYTES = 16 * 1024;
 /** Together, how soon a viewer notices a link that died without a word. */
 const PING_INTERVAL_MS = 2000;

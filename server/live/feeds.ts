@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import { HOUR_MS, periodOfQuery } from '@/lib/operations/periods';
+import { clamp } from '@/lib/geometry/clamp';
+import { HOUR_MS } from '@/lib/model/durations';
+import { periodOfQuery } from '@/lib/operations/periods';
 import { filterQuery, liveMapQuery, periodQuery } from '../operations/queries';
 import { changeFeed, type Feed, feed } from './feed';
 
@@ -25,7 +27,7 @@ export const FEEDS: Feed[] = [
     read: (engine, query) => engine.operations.series(query),
     pauseMs(query) {
       const { from, to } = periodOfQuery(query, query.start ?? 0);
-      return Math.min(MAX_CHART_PAUSE_MS, Math.max(MIN_CHART_PAUSE_MS, (to - from) / CHART_UPDATES));
+      return clamp((to - from) / CHART_UPDATES, MIN_CHART_PAUSE_MS, MAX_CHART_PAUSE_MS);
     },
   }),
   feed({

@@ -8,6 +8,7 @@ import { ImportedMap } from '@/lib/map/imported-map';
 import { isInScope, ObjectHistory } from '@/lib/map/object-history';
 import type { EventOf, ObjectEvent } from '@/lib/model/events';
 import type { MapImport, MapPeriod, MapScope } from '@/lib/model/map';
+import { allItems } from '@/lib/model/page';
 import { contentOf, documentOf } from './map-files';
 
 const LANDMARK_PAGE = 5000;
@@ -19,14 +20,7 @@ async function landmarksOf<Type extends 'map' | 'object'>(
   type: Type,
   map: string,
 ): Promise<EventOf<Type>[]> {
-  const events: EventOf<Type>[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await store.landmarks.list({ type, map, cursor, limit: LANDMARK_PAGE });
-    events.push(...page.items);
-    cursor = page.next ?? undefined;
-  } while (cursor);
-  return events;
+  return allItems((cursor) => store.landmarks.list({ type, map, cursor, limit: LANDMARK_PAGE }));
 }
 
 export async function loadPeriods(store: Store, map: string): Promise<MapPeriod[]> {

@@ -1,15 +1,8 @@
 import type { RollupStore } from '@/db/rollups';
+import { MINUTE_MS } from '@/lib/model/durations';
 import type { CohortFilter } from '@/lib/model/operations';
 import { entryOf } from '@/lib/operations/collections';
-import {
-  cover,
-  floorTo,
-  LIVE_STEP_MS,
-  MINUTE_MS,
-  type Period,
-  ROLLUP_RESOLUTIONS_MS,
-  widen,
-} from '@/lib/operations/periods';
+import { cover, floorTo, LIVE_STEP_MS, type Period, ROLLUP_RESOLUTIONS_MS, widen } from '@/lib/operations/periods';
 import { sumRollup } from '@/lib/operations/rollup-codec';
 import { Slot, type Totals } from '@/lib/operations/tally';
 import type { Cohorts } from './cohorts';

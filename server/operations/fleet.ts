@@ -1,6 +1,6 @@
+import { DAY_MS } from '@/lib/model/durations';
 import { UserError } from '@/lib/model/errors';
 import type { ServerState } from '@/lib/model/operations';
-import { DAY_MS } from '@/lib/operations/periods';
 import type { Core } from '../engine/core';
 
 /** A server that has said nothing for this long was retired, whether or not it said so. */

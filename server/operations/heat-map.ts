@@ -1,8 +1,9 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { HeatLayer, RollupStore } from '@/db/rollups';
+import { HOUR_MS, MINUTE_MS } from '@/lib/model/durations';
 import type { HeatMap } from '@/lib/model/operations';
 import { entryOf } from '@/lib/operations/collections';
-import { cover, HEAT_RESOLUTIONS_MS, HOUR_MS, MINUTE_MS, type Period, widen } from '@/lib/operations/periods';
+import { cover, HEAT_RESOLUTIONS_MS, type Period, widen } from '@/lib/operations/periods';
 import { heatTiles, TileCounts } from '@/lib/operations/tile-counts';
 import type { Recent } from './recent/recent';
 import { MINUTE_TRAFFIC_KEPT_MS } from './rollups/rollup-writer';

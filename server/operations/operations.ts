@@ -1,3 +1,4 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '@/lib/model/durations';
 import type {
   CohortFilter,
   Dimensions,
@@ -12,7 +13,7 @@ import type {
 } from '@/lib/model/operations';
 import { entryOf } from '@/lib/operations/collections';
 import { countsOf, pulledShareOf, summaryOf } from '@/lib/operations/figures';
-import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS, type Period, periodOfQuery } from '@/lib/operations/periods';
+import { floorTo, type Period, periodOfQuery } from '@/lib/operations/periods';
 import { Slot, type Totals } from '@/lib/operations/tally';
 import type { DiagnosisServices } from '../diagnose/services';
 import type { Core } from '../engine/core';

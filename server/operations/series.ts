@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '@/lib/model/durations';
 import { type CohortFilter, DIMENSIONS, type Figures, type Series } from '@/lib/model/operations';
 import { entryOf } from '@/lib/operations/collections';
 import {
@@ -10,7 +11,7 @@ import {
   rounded,
   summaryOf,
 } from '@/lib/operations/figures';
-import { MINUTE_MS, type Period, stepFor, widen } from '@/lib/operations/periods';
+import { type Period, stepFor, widen } from '@/lib/operations/periods';
 import { addTotals, percentilesOf, Slot, type Totals } from '@/lib/operations/tally';
 import type { Cohorts } from './cohorts';
 import type { FigureReader } from './figure-reader';

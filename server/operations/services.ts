@@ -1,4 +1,5 @@
-import { floorTo, HOUR_MS, MINUTE_MS } from '@/lib/operations/periods';
+import { HOUR_MS, MINUTE_MS } from '@/lib/model/durations';
+import { floorTo } from '@/lib/operations/periods';
 import type { DiagnosisServices } from '../diagnose/services';
 import type { Core } from '../engine/core';
 import { Webhooks } from '../webhooks/webhooks';

@@ -1,3 +1,4 @@
+import { HOUR_MS } from '@/lib/model/durations';
 import { UserError } from '@/lib/model/errors';
 import type { MarkEvent } from '@/lib/model/events';
 import type { Finding, FindingQuery } from '@/lib/model/finding';
@@ -13,7 +14,6 @@ const MAX_FINDINGS = 200;
 const MAX_MARKS = 500;
 const MAX_SIGHTINGS = 20;
 const MAX_OFFERED_FINDINGS = 5;
-const HOUR_MS = 3_600_000;
 /** Where findings are too many, those up to this long after the moment are given. */
 const FINDINGS_AHEAD_MS = 120_000;
 

@@ -15,7 +15,7 @@ function messageIdOf({ id, at }: AuditEntry): string {
   return `audit-${id}-${at}`;
 }
 
-function messageOf(entry: AuditEntry): WebhookMessage | undefined {
+function announcementOf(entry: AuditEntry): WebhookMessage | undefined {
   const { action, detail, by, decision, charges, at } = entry;
   if (!detail || !ANNOUNCED.includes(action)) return undefined;
   return {
@@ -49,7 +49,8 @@ export class Announcer {
   announce(): Promise<void> {
     return this.turns.take(async () => {
       const entries = await this.core.store.audit.unannounced(ENTRIES_PER_RUN);
-      for (const message of entries.flatMap((entry) => messageOf(entry) ?? [])) await this.webhooks.publish(message);
+      for (const message of entries.flatMap((entry) => announcementOf(entry) ?? []))
+        await this.webhooks.publish(message);
       if (entries.length > 0) await this.core.store.audit.noteAnnounced(entries[entries.length - 1].id);
     });
   }

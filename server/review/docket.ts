@@ -6,7 +6,7 @@ import { Turns } from '../turns';
 import { Draft } from './draft';
 import { pinHolderOf, pinsOf } from './pins';
 
-export const CASES_TOPIC = 'cases';
+const CASES_TOPIC = 'cases';
 
 export type DraftOf = (player: string) => Promise<Draft>;
 

@@ -2,6 +2,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Exhibit } from '@/lib/model/case';
 import { UserError } from '@/lib/model/errors';
 import type { Finding, FindingChange } from '@/lib/model/finding';
+import { allItems } from '@/lib/model/page';
 import { isNews, isSuspicious } from '@/lib/review/weigh';
 import type { DiagnosisServices } from '../diagnose/services';
 import type { Core } from '../engine/core';
@@ -98,12 +99,10 @@ export class FindingIntake {
   private async suspiciousFindings(session: string): Promise<Finding[]> {
     const findings: Finding[] = [];
     for (const filter of [{ verdict: 'cheat' }, { cause: 'speed-outlier' }] as const) {
-      let cursor: string | undefined;
-      do {
-        const { items, next } = await this.diagnosis.findings({ session, ...filter, cursor, limit: PAGE_SIZE });
-        findings.push(...items.filter(isSuspicious));
-        cursor = next ?? undefined;
-      } while (cursor);
+      const found = await allItems((cursor) =>
+        this.diagnosis.findings({ session, ...filter, cursor, limit: PAGE_SIZE }),
+      );
+      findings.push(...found.filter(isSuspicious));
     }
     return findings;
   }

@@ -1,4 +1,5 @@
 import type { Pin } from '@/db/pins';
+import { MINUTE_MS } from '@/lib/model/durations';
 import type { TimeRange } from '@/lib/model/page';
 import { serverStream, sessionStream } from '@/lib/model/stream';
 import { rangeOfFinding, rangeOfReport } from '@/lib/review/moment-range';
@@ -7,7 +8,6 @@ import type { Draft } from './draft';
 /** A tireless cheater must not fill the disk. */
 const PINNED_FINDINGS = 10;
 const PINNED_REPORTS = 3;
-const MINUTE_MS = 60_000;
 
 export function pinHolderOf(player: string): string {
   return `case:${player}`;

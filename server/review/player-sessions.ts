@@ -1,3 +1,4 @@
+import { allItems } from '@/lib/model/page';
 import type { Session } from '@/lib/model/session';
 import { rangeOfReport } from '@/lib/review/moment-range';
 import type { Sessions } from '../sessions/sessions';
@@ -26,12 +27,5 @@ export async function sessionAround(sessions: Sessions, player: string, t: numbe
 
 /** Newest first, units included. */
 export async function allSessionsOf(sessions: Pick<Sessions, 'list'>, player: string): Promise<Session[]> {
-  const all: Session[] = [];
-  let cursor: string | undefined;
-  do {
-    const { items, next } = await sessions.list({ player, cursor, limit: PAGE_SIZE });
-    all.push(...items);
-    cursor = next ?? undefined;
-  } while (cursor);
-  return all;
+  return allItems((cursor) => sessions.list({ player, cursor, limit: PAGE_SIZE }));
 }

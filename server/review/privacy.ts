@@ -2,6 +2,7 @@
 import type { CaseFile } from '@/lib/model/case';
 import { UserError } from '@/lib/model/errors';
 import type { MarkEvent } from '@/lib/model/events';
+import { eachPage } from '@/lib/model/page';
 import type { Erasure } from '@/lib/model/player';
 import type { Session } from '@/lib/model/session';
 import { sessionStream } from '@/lib/model/stream';
@@ -63,12 +64,11 @@ export async function* exportPlayer(
     yield line(mark.player === player ? mark : { type, t, kind, text, accused });
   }
   for (const report of await engine.players.reportsBy(player)) yield line({ type: 'filed-report', ...report });
-  let cursor: string | undefined;
-  do {
-    const { items, next } = await engine.diagnosis.findings({ player, cursor, limit: FINDINGS_PER_PAGE });
-    for (const finding of items) yield line({ type: 'finding', ...finding });
-    cursor = next ?? undefined;
-  } while (cursor);
+  for await (const findings of eachPage((cursor) =>
+    engine.diagnosis.findings({ player, cursor, limit: FINDINGS_PER_PAGE }),
+  )) {
+    for (const finding of findings) yield line({ type: 'finding', ...finding });
+  }
   if (caseId !== undefined)
     yield line({ type: 'case', ...withoutOthers(await engine.cases.file(caseId, { isWhole: true })) });
 }

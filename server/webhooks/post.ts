@@ -14,7 +14,7 @@ const TIMEOUT_MS = 10_000;
 const FINAL_STATUSES = new Set([400, 409, 413, 415, 422]);
 
 /** The time is signed too, so that a receiver can refuse a recording of an old request. */
-export function signatureOf(secret: string, unixSeconds: number, body: string): string {
+function signatureOf(secret: string, unixSeconds: number, body: string): string {
   return `sha256=${createHmac('sha256', secret).update(`${unixSeconds}.${body}`).digest('hex')}`;
 }
 

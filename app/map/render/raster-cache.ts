@@ -82,7 +82,7 @@ function squaresOver(box: WorldBox, level: number, extent: WorldBox, ring = 0): 
     .sort((one, other) => distance(one) - distance(other));
 }
 
-export class RasterCache {
+class RasterCache {
   /** Least lately used first. */
   private readonly rasters = new Map<string, Raster>();
   private surface: Surface2D | undefined;

@@ -17,7 +17,7 @@ const PIECES_A_STEP = 16;
 const DOTS_A_STEP = 200;
 
 /** Of things that begin at one depth, a fence goes first, and a field before what stands on it. */
-export function byFloorFirst(one: Piece, other: Piece): number {
+function byFloorFirst(one: Piece, other: Piece): number {
   const rank = ({ cols, rows }: Piece): number => (cols * rows === 0 ? -Number.MAX_VALUE : -cols * rows);
   return rank(one) - rank(other);
 }

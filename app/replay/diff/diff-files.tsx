@@ -1,8 +1,7 @@
 import { Download, Paperclip, X } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { csvOfDiff, xlsxOfDiff } from '@/lib/replay/diff/sheet';
-import { api, apiFetch, useAction } from '../../data';
-import { useCan } from '../../shell/account';
+import { api, apiFetch, useAction, useCan } from '../../data';
 import { Button, ErrorNotice, IconButton, Muted, plural, Row } from '../../ui';
 import { saveFile } from '../save-file';
 import styles from './diff.module.css';

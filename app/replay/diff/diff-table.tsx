@@ -1,5 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { type ReactNode, useEffect, useRef } from 'react';
+import { clamp } from '@/lib/geometry/clamp';
 import { formatValue } from '@/lib/replay/describe';
 import type { Side } from '@/lib/replay/diff/compare';
 import type { CellValue } from '@/lib/replay/diff/frame-log';
@@ -30,7 +31,7 @@ function textOf(value: CellValue, decimals: number): string {
 /** As many decimals as it takes for a difference to show. */
 function decimalsFor(one: CellValue, other: CellValue): number {
   const apart = Math.abs(Number(one) - Number(other));
-  return apart > 0 ? Math.min(12, Math.max(3, 1 - Math.floor(Math.log10(apart)))) : 3;
+  return apart > 0 ? clamp(1 - Math.floor(Math.log10(apart)), 3, 12) : 3;
 }
 
 function DiffRow({
@@ -87,7 +88,7 @@ export function DiffTable({ data, rows, current, onPick }: DiffTableProps): Reac
 
   const items = virtualizer.getVirtualItems();
   const isAttached = diff.client !== logs.client;
-  const sideWidths = diff.columns.map(({ length }) => Math.min(MAX_COLUMN_PX, Math.max(MIN_COLUMN_PX, 7 * length + 8)));
+  const sideWidths = diff.columns.map(({ length }) => clamp(7 * length + 8, MIN_COLUMN_PX, MAX_COLUMN_PX));
   const widths = [MIN_COLUMN_PX, ...sideWidths, ...sideWidths, MIN_COLUMN_PX, ...(isAttached ? [RECEIVED_PX] : [])];
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and the keyboard must reach it

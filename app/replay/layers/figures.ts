@@ -1,3 +1,4 @@
+import { clamp } from '@/lib/geometry/clamp';
 import type { Figure, Scene } from '@/lib/replay/scene';
 import type { Track } from '@/lib/track/track';
 import type { Actor, MapFrame, MapLayer } from '../../map/layer';
@@ -22,7 +23,7 @@ const PICK_SLACK_PX = 6;
 const sprites = new Map<string, HTMLCanvasElement>();
 
 export function figureHeightPx({ camera }: Viewport): number {
-  return 2 * Math.round(Math.min(48, Math.max(12, camera.tilePx * 0.58)) / 2);
+  return 2 * Math.round(clamp(camera.tilePx * 0.58, 12, 48) / 2);
 }
 
 /** A crowd is drawn from a few bitmaps, which costs far less than its paths would. */

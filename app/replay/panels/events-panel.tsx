@@ -2,11 +2,9 @@ import { Bookmark as BookmarkIcon, Flag } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { Bookmark, Outline } from '@/lib/model/replay';
-import { CauseBadge, Empty, Time } from '../../ui';
+import { CauseBadge, Empty, MARK_LABELS, Time } from '../../ui';
 import { type ReplayProps, useStore } from '../use-replay';
 import styles from './panels.module.css';
-
-export const MARK_LABELS = { note: 'Note', bug: 'Bug report', deploy: 'Deploy', report: 'Player report' };
 
 function Entry({ t, title, text }: { t: number; title: ReactNode; text: string }): ReactNode {
   return (

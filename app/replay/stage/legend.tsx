@@ -132,7 +132,7 @@ const ENTRIES: Entry[] = [
   })),
 ];
 
-export function Legend({ replay }: ReplayProps): ReactNode {
+export function StageLegend({ replay }: ReplayProps): ReactNode {
   const { layers } = useStore(replay.options);
   const { readableScene } = replay;
   const applies = useSyncExternalStore(readableScene.subscribe, () =>

@@ -12,7 +12,7 @@ import { dotsLayer } from '../layers/dots';
 import { figureAt } from '../layers/figures';
 import type { Replay } from '../replay';
 import { type ReplayProps, usePlayerPart, useStore } from '../use-replay';
-import { LayerMenu, Legend } from './legend';
+import { LayerMenu, StageLegend } from './legend';
 import { StageNotices } from './notices';
 import styles from './stage.module.css';
 
@@ -98,7 +98,7 @@ export function Stage({ replay, extraLayers, onPick }: StageProps): ReactNode {
           )}
         </div>
         <StageNotices replay={replay} mapError={error} />
-        <Legend replay={replay} />
+        <StageLegend replay={replay} />
         {shown.includes('minimap') && <Minimap view={map} box={minimapBox} layers={dots} className={styles.minimap} />}
         <MapControls view={map} className={styles.controls} onFit={() => replay.showAll()} />
         <MapReadout view={map} className={styles.readout} />

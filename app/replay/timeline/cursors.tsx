@@ -1,11 +1,11 @@
 import { type CSSProperties, type ReactNode, useCallback, useRef } from 'react';
+import { clamp } from '@/lib/geometry/clamp';
 import type { TimeRange } from '@/lib/model/page';
 import { type ReplayProps, usePlayerPart, usePlayhead } from '../use-replay';
 import styles from './timeline.module.css';
 
 export function placeIn(range: TimeRange, part: TimeRange): CSSProperties {
-  const percent = (t: number): number =>
-    Math.min(101, Math.max(-1, (100 * (t - range.start)) / (range.end - range.start)));
+  const percent = (t: number): number => clamp((100 * (t - range.start)) / (range.end - range.start), -1, 101);
   return { left: `${percent(part.start)}%`, width: `${percent(part.end) - percent(part.start)}%` };
 }
 
@@ -18,7 +18,7 @@ export function Cursors({ replay, range, width }: ReplayProps & { range: TimeRan
     useCallback(
       (t) => {
         const x = ((t - range.start) / (range.end - range.start)) * width;
-        playhead.current?.style.setProperty('translate', `${Math.min(width + 9, Math.max(-9, x))}px`);
+        playhead.current?.style.setProperty('translate', `${clamp(x, -9, width + 9)}px`);
       },
       [range.start, range.end, width],
     ),

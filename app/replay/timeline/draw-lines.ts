@@ -1,3 +1,4 @@
+import { clamp } from '@/lib/geometry/clamp';
 import type { LaneTile, Points } from '@/lib/replay/lanes/tiles';
 import type { LaneFrame } from './draw-lane';
 import type { Lane, Line } from './lanes';
@@ -82,7 +83,7 @@ export function drawLines(frame: LaneFrame, lane: LinesLane): void {
   const limit = lane.limit ? extentOfLines([lane.limit], tiles, range).high : 0;
   const high = Math.max(low + lane.leastSpan, limit > 0 ? Math.min(greatest, limit * MAX_TIMES_LIMIT) : greatest);
   const y = (value: number): number =>
-    MARGIN_PX + (height - 2 * MARGIN_PX) * Math.min(1, Math.max(0, (high - value) / (high - low)));
+    MARGIN_PX + (height - 2 * MARGIN_PX) * clamp((high - value) / (high - low), 0, 1);
   for (const tile of tiles) {
     if (tile.end < range.start || tile.start > range.end) continue;
     context.save();

@@ -12,7 +12,7 @@ const HEIGHT_PX = 20;
 const NO_TILES: never[] = [];
 
 /** The whole recording, with its findings and the part that the lanes show. It needs no samples. */
-export function Overview({
+export function TimelineOverview({
   replay,
   range,
   landmarks,

@@ -14,7 +14,7 @@ import type { Landmarks } from './draw-lane';
 import { extentOf } from './draw-lines';
 import { LaneCanvas } from './lane-canvas';
 import { CORRECTIONS_LANE, FINDINGS_LANE, type Lane, lanesWith } from './lanes';
-import { Overview } from './overview';
+import { TimelineOverview } from './overview';
 import styles from './timeline.module.css';
 import { Transport } from './transport';
 import { timeAt, useScrubbing } from './use-scrubbing';
@@ -155,7 +155,7 @@ export function Timeline({ replay, bookmarks }: TimelineProps): ReactNode {
       <div className={styles.transport}>
         <Transport replay={replay}>
           {range ? (
-            <Overview replay={replay} range={range} landmarks={landmarks} />
+            <TimelineOverview replay={replay} range={range} landmarks={landmarks} />
           ) : (
             <div className={styles.overview} />
           )}

@@ -1,4 +1,5 @@
 import { type ComponentProps, type PointerEvent, useRef } from 'react';
+import { clamp } from '@/lib/geometry/clamp';
 import type { TimeRange } from '@/lib/model/page';
 import type { Replay } from '../replay';
 
@@ -6,7 +7,7 @@ type Handlers = Pick<ComponentProps<'div'>, 'onPointerDown' | 'onPointerMove' | 
 
 export function timeAt(element: Element, clientX: number, { start, end }: TimeRange): number {
   const { left, width } = element.getBoundingClientRect();
-  return Math.round(start + Math.min(1, Math.max(0, (clientX - left) / width)) * (end - start));
+  return Math.round(start + clamp((clientX - left) / width, 0, 1) * (end - start));
 }
 
 /** Dragging moves the playhead, and with Shift marks a loop. Playing waits until the drag ends. */
@@ -14,7 +15,7 @@ export function useScrubbing({ player }: Replay, range: TimeRange): Handlers {
   const drag = useRef<{ loopFrom: number | undefined; wasPlaying: boolean }>(undefined);
   function move({ currentTarget, clientX }: PointerEvent): void {
     if (!drag.current) return;
-    const t = Math.min(range.end, Math.max(range.start, timeAt(currentTarget, clientX, range)));
+    const t = clamp(timeAt(currentTarget, clientX, range), range.start, range.end);
     const { loopFrom } = drag.current;
     if (loopFrom === undefined) player.seek(t);
     else player.setLoop({ start: Math.min(t, loopFrom), end: Math.max(t, loopFrom) });

@@ -1,12 +1,12 @@
 import { type ScaleLinear, scaleUtc } from 'd3';
 import type { ReactNode } from 'react';
+import { DAY_MS } from '@/lib/model/durations';
 import { formatNumber } from '../format';
 import { type TimeFormat, useTimeFormat } from '../time';
 import styles from './chart.module.css';
 
 export type Scale = ScaleLinear<number, number>;
 
-const DAY_MS = 86_400_000;
 const TIME_TICK_SPACING_PX = 90;
 const LABEL_HALF_WIDTH_PX = 24;
 

@@ -1,5 +1,6 @@
 import { max, scaleLinear, sum } from 'd3';
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from 'react';
+import { clamp } from '@/lib/geometry/clamp';
 import type { TimeRange } from '@/lib/model/page';
 import { formatNumber } from '../format';
 import { useTimeFormat } from '../time';
@@ -47,8 +48,7 @@ export function TimeChart(props: TimeChartProps): ReactNode {
   const top = max(missing, (_, at) => stack(series.map(({ values }) => values[at] ?? 0)));
   const tickCount = height > 160 ? 4 : 2;
   const y = scaleLinear([0, top || 1], [height - MARGIN.bottom, MARGIN.top]).nice(tickCount);
-  const stepAt = (t: number): number =>
-    Math.max(start, Math.min(last, start + Math.floor((t - start) / stepMs) * stepMs));
+  const stepAt = (t: number): number => clamp(start + Math.floor((t - start) / stepMs) * stepMs, start, last);
   const stepUnder = (event: PointerEvent): number =>
     stepAt(x.invert(event.clientX - event.currentTarget.getBoundingClientRect().left));
   const rangeTo = (t: number): TimeRange => ({

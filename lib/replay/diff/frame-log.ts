@@ -24,7 +24,7 @@ export interface FrameRecord {
 }
 
 /** With `col` and `row`, each field has a bit of its own in 32. */
-export const MAX_FIELDS = 28;
+const MAX_FIELDS = 28;
 const MAX_LISTED = 5;
 
 export function countOf(count: number, noun: string): string {

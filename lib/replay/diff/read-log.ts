@@ -5,7 +5,7 @@ import { openTable, type TableOptions, type TableRow } from '../../import/table'
 import { UserError } from '../../model/errors';
 import { type CellValue, describeMissing, type FrameLog, type FrameRecord, frameLogOf } from './frame-log';
 
-export const MAX_LOG_FRAMES = 1_000_000;
+const MAX_LOG_FRAMES = 1_000_000;
 
 const NAMES = {
   frame: ['frame', 'clientFrame', 'serverFrame', 'tick'],

@@ -1,3 +1,4 @@
+import { clamp } from '../../geometry/clamp';
 import type { TimeRange } from '../../model/page';
 import { BUCKETS_PER_TILE, type Points } from './tiles';
 
@@ -7,7 +8,7 @@ const SIGNIFICANT_DIGITS = 7;
 
 /** -1 before the tile, and `BUCKETS_PER_TILE` after it. */
 export function bucketOf({ start, end }: TimeRange, t: number): number {
-  return Math.min(BUCKETS_PER_TILE, Math.max(-1, Math.floor(((t - start) / (end - start)) * BUCKETS_PER_TILE)));
+  return clamp(Math.floor(((t - start) / (end - start)) * BUCKETS_PER_TILE), -1, BUCKETS_PER_TILE);
 }
 
 /** Thins a series to each bucket's least, greatest and last value at their own times, so that no spike is lost. */
@@ -29,7 +30,7 @@ export class Decimator {
     }
     const bucket = bucketOf(this.range, t);
     if (bucket === BUCKETS_PER_TILE && this.bucket === bucket) return;
-    const value = Math.max(-MAX_VALUE, Math.min(MAX_VALUE, measured));
+    const value = clamp(measured, -MAX_VALUE, MAX_VALUE);
     const isNew = bucket !== this.bucket;
     if (isNew) this.flush();
     if (isNew && this.isBreakDue && this.points.length > 0) this.points.push(t, null);

@@ -1,4 +1,6 @@
 /** The timeline loads aligned tiles of bounded size, at a level that suits its zoom, as a map does. */
+
+import { clamp } from '../../geometry/clamp';
 import type { TimeRange } from '../../model/page';
 import type { RecordingGap } from '../../model/replay';
 
@@ -57,7 +59,7 @@ export function rangeOfTile(level: number, index: number): TimeRange {
 /** The coarsest tiles that show a range in at least one tile's worth of buckets: five at most. */
 export function tilesCovering({ start, end }: TimeRange): { level: number; index: number }[] {
   const fitting = Math.floor(Math.log((end - start) / FINEST_TILE_MS) / Math.log(LEVEL_FACTOR));
-  const level = Math.min(MAX_LEVEL, Math.max(0, fitting || 0));
+  const level = clamp(fitting || 0, 0, MAX_LEVEL);
   const first = Math.floor(start / tileSpanMs(level));
   const length = Math.min(LEVEL_FACTOR + 1, Math.floor(end / tileSpanMs(level)) - first + 1);
   return Array.from({ length }, (_, at) => ({ level, index: first + at }));

@@ -3,10 +3,9 @@ import { findFileDamage, requireStore } from '@/db/sqlite/snapshot';
 import type { Engine } from '../../engine/engine';
 import { loadSettings, type SettingFlags } from '../../settings';
 import type { ChunkCheck } from '../../storage/check-chunks';
+import { EXIT_FOUND } from '../exit-codes';
 import { formatTable } from '../output';
 import { withEngine } from '../with-engine';
-
-const EXIT_DAMAGED = 1;
 
 interface CheckReport extends Omit<ChunkCheck, 'next'> {
   /** Faults in the structure of the file. With any, the chunks are not read. */
@@ -45,6 +44,6 @@ export function addCheckCommand(program: Command): void {
       const report: CheckReport = { fileDamage: findFileDamage(dataDir), chunkCount: 0, eventCount: 0, damaged: [] };
       if (report.fileDamage.length === 0) await withEngine(flags, (engine) => addChunks(engine, report));
       console.log(flags.json ? JSON.stringify(report) : describe(report));
-      if (report.fileDamage.length + report.damaged.length > 0) process.exitCode = EXIT_DAMAGED;
+      if (report.fileDamage.length + report.damaged.length > 0) process.exitCode = EXIT_FOUND;
     });
 }

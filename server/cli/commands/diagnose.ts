@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { allItems } from '@/lib/model/page';
 import type { Engine } from '../../engine/engine';
 import { loadSettings, type SettingFlags } from '../../settings';
 import { writeResults } from '../output';
@@ -26,15 +27,9 @@ async function diagnoseAgain(engine: Engine, flags: SettingFlags): Promise<void>
   await engine.diagnosis.settle();
   if (process.stderr.isTTY) showProgress('');
 
-  let findings = 0;
-  let problems = 0;
-  for (let cursor: string | undefined, isFirst = true; isFirst || cursor; isFirst = false) {
-    const { items, next } = await engine.diagnosis.problems({ cursor });
-    problems += items.length;
-    for (const problem of items) findings += problem.findings;
-    cursor = next ?? undefined;
-  }
-  await writeResults([`Sessions: ${sessions}. Findings: ${findings}. Problems: ${problems}.\n`]);
+  const problems = await allItems((cursor) => engine.diagnosis.problems({ cursor }));
+  const findings = problems.reduce((sum, problem) => sum + problem.findings, 0);
+  await writeResults([`Sessions: ${sessions}. Findings: ${findings}. Problems: ${problems.length}.\n`]);
 }
 
 export function addDiagnoseCommand(program: Command): void {

@@ -1,9 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { TileSize } from '@/lib/geometry/transforms';
-import { addTableOptions } from '../../import/flags';
+import { addImportOption, addTableOptions } from '../../import/flags';
 import type { DiffFlags } from '../../replay/diff-files';
-
-const EXIT_DIFFERENT = 1;
+import { EXIT_FOUND } from '../exit-codes';
 
 function parseTolerance(text: string): number {
   if (text.trim() !== '' && Number(text) >= 0) return Number(text);
@@ -13,12 +11,6 @@ function parseTolerance(text: string): number {
 function parseShift(text: string): number {
   if (/^[-+]?\d{1,15}$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Expected a whole number of frames.');
-}
-
-function parseTile(text: string): TileSize {
-  const [tileWidth, tileHeight] = text.toLowerCase().split('x').map(Number);
-  if (tileWidth > 0 && tileHeight > 0) return { tileWidth, tileHeight };
-  throw new InvalidArgumentError('Expected a width and a height, such as 64x32.');
 }
 
 export function addDiffCommand(program: Command): void {
@@ -31,11 +23,11 @@ export function addDiffCommand(program: Command): void {
     .option('--tolerance <n>', 'numbers at most this far apart are equal', parseTolerance, 0)
     .option('--shift <frames>', "add this to the client's frame numbers", parseShift, 0)
     .option('--ignore <columns>', 'columns to leave out, with commas between', (text) => text.split(/\s*,\s*/))
-    .option('--tile <WxH>', "the map's tile size, for causes in world space (default: 64x32)", parseTile)
     .option('--out <file>', 'also write every frame to a .csv, or to an .xlsx with the differences highlighted');
+  addImportOption(command, '--tile <WxH>', "the map's tile size, for causes in world space (default: 64x32)");
   addTableOptions(command);
   command.action(async (clientLog: string, serverLog: string, flags: DiffFlags) => {
     const { diffFiles } = await import('../../replay/diff-files');
-    if (await diffFiles(clientLog, serverLog, flags)) process.exitCode = EXIT_DIFFERENT;
+    if (await diffFiles(clientLog, serverLog, flags)) process.exitCode = EXIT_FOUND;
   });
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { CAUSES, FINDING_KINDS, type Finding, type FindingQuery, VERDICTS } from '@/lib/model/finding';
-import type { Engine } from '../../engine/engine';
+import { eachPage } from '@/lib/model/page';
 import type { SettingFlags } from '../../settings';
 import { formatTable, writeResults } from '../output';
 import { withEngine } from '../with-engine';
@@ -9,15 +9,6 @@ const PAGE_SIZE = 1000;
 const HEADER = ['START (UTC)', 'ID', 'PLAYER', 'KIND', 'CAUSE', 'VERDICT', 'CORRECTIONS', 'SUMMARY'];
 
 type Flags = SettingFlags & FindingQuery & { json?: boolean };
-
-async function* pagesOf(engine: Engine, filter: FindingQuery): AsyncGenerator<Finding[]> {
-  let cursor: string | undefined;
-  do {
-    const { items, next } = await engine.diagnosis.findings({ ...filter, cursor, limit: PAGE_SIZE, oldestFirst: true });
-    yield items;
-    cursor = next ?? undefined;
-  } while (cursor);
-}
 
 async function* asJson(pages: AsyncIterable<Finding[]>): AsyncGenerator<string> {
   let count = 0;
@@ -65,7 +56,10 @@ export function addFindingsCommand(program: Command): void {
       withEngine(flags, async (engine) => {
         const { session, player, server, map, build, kind, cause, verdict } = flags;
         await engine.diagnosis.settle();
-        const pages = pagesOf(engine, { session, player, server, map, build, kind, cause, verdict });
+        const filter = { session, player, server, map, build, kind, cause, verdict };
+        const pages = eachPage((cursor) =>
+          engine.diagnosis.findings({ ...filter, cursor, limit: PAGE_SIZE, oldestFirst: true }),
+        );
         await writeResults(flags.json ? asJson(pages) : asTable(pages));
       }),
     );

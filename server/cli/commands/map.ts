@@ -1,25 +1,17 @@
 import { type Command, Option } from 'commander';
-import type { MapSummary } from '@/lib/model/map';
 import { PINS } from '@/lib/model/map-document';
 import { ANCHORS } from '@/lib/model/map-import-options';
+import { allItems } from '@/lib/model/page';
 import { addTableOptions } from '../../import/flags';
 import type { SettingFlags } from '../../settings';
 import { formatTable, writeResults } from '../output';
 import { withEngine } from '../with-engine';
 
 async function listMaps(flags: SettingFlags & { json?: boolean }): Promise<void> {
-  const maps: MapSummary[] = [];
-  await withEngine(flags, async (engine) => {
-    let cursor: string | undefined;
-    do {
-      const { items, next } = await engine.maps.list({ cursor });
-      maps.push(...items);
-      cursor = next ?? undefined;
-    } while (cursor !== undefined);
-  });
+  const maps = await withEngine(flags, (engine) => allItems((cursor) => engine.maps.list({ cursor })));
   const { describeSize } = await import('../../maps/import-command');
   const rows = maps.map(({ map, geometry, imports }) => [map, describeSize(geometry), imports]);
-  await writeResults([flags.json ? `${JSON.stringify(maps)}\n` : formatTable(['map', 'size', 'imports'], rows)]);
+  await writeResults([flags.json ? `${JSON.stringify(maps)}\n` : formatTable(['MAP', 'SIZE', 'IMPORTS'], rows)]);
 }
 
 export function addMapCommand(program: Command): void {

@@ -5,7 +5,7 @@ export function hex(code: number): Color {
   return [code >> 16, (code >> 8) & 255, code & 255];
 }
 
-export function clamp(value: number): number {
+function clamp(value: number): number {
   return Math.max(0, Math.min(1, value));
 }
 

@@ -1,7 +1,7 @@
 /** The servers, builds and leading players of the default demo. */
 import type { Fault, LinkQuality, PlayerConfig, ServerConfig } from '../game';
 
-export const STABLE_BUILD = '2.4.0';
+const STABLE_BUILD = '2.4.0';
 /** Its clients move one frame too many at each cast. */
 export const BAD_BUILD = '2.4.1';
 export const DEPLOYED_SERVER = 'asia-1';

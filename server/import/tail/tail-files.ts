@@ -11,6 +11,7 @@ import { httpTransport } from '@/lib/agent/transport';
 import { counted } from '@/lib/diagnose/words';
 import { UserError } from '@/lib/model/errors';
 import type { ImportOptions } from '@/lib/model/import';
+import { EXIT_BAD_INPUT } from '../../cli/exit-codes';
 import { printable } from '../../cli/output';
 import { loadSettings, type SettingFlags } from '../../settings';
 import { explainFileError } from '../file-errors';
@@ -21,7 +22,6 @@ export type TailFlags = SettingFlags & ImportOptions & { url?: string; token?: s
 
 const POLL_MS = 200;
 const DRAIN_TIMEOUT_MS = 3000;
-const EXIT_BAD_INPUT = 2;
 
 function say(message: string): void {
   console.error(printable(message));

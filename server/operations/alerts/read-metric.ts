@@ -1,8 +1,9 @@
 import { METRIC_WORDS, type RiseCondition, type ThresholdCondition } from '@/lib/model/alert';
+import { MINUTE_MS } from '@/lib/model/durations';
 import { CAUSE_LABELS } from '@/lib/model/labels';
 import type { Summary } from '@/lib/model/operations';
 import { summaryOf } from '@/lib/operations/figures';
-import { floorTo, MINUTE_MS, type Period } from '@/lib/operations/periods';
+import { floorTo, type Period } from '@/lib/operations/periods';
 import type { FigureReader } from '../figure-reader';
 import { type FleetMember, isSkewedBy } from '../fleet';
 import { pagePath, type Reading, type Readings } from './reading';

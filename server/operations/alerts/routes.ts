@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DAY_MS } from '@/lib/operations/periods';
+import { DAY_MS } from '@/lib/model/durations';
 import { pageParameters, queryFlag } from '../../http/parameters';
 import { Reply, type Route, route } from '../../http/route';
 import { webhookRoutes } from '../../webhooks/routes';

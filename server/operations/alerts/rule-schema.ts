@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ALERT_METRICS, type AlertRuleInput } from '@/lib/model/alert';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '@/lib/model/durations';
 import { VERDICTS } from '@/lib/model/finding';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '@/lib/operations/periods';
 import { filterParameters } from '../queries';
 
 const common = { name: z.string().trim().min(1, 'must not be empty').max(100), enabled: z.boolean().default(true) };

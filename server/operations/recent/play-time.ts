@@ -1,4 +1,5 @@
-import { MINUTE_MS, type Period } from '@/lib/operations/periods';
+import { MINUTE_MS } from '@/lib/model/durations';
+import type { Period } from '@/lib/operations/periods';
 
 /** Counts a stretch in, or with -1 out. `isNew` is false where it only lengthens one that is counted. */
 export type CountStretch = (stretch: Period, amount: 1 | -1, isNew: boolean) => void;

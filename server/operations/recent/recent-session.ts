@@ -1,8 +1,9 @@
 import type { MapMove } from '@/db/rollups';
 import type { GridPoint } from '@/lib/geometry/transforms';
+import { MINUTE_MS } from '@/lib/model/durations';
 import type { Finding } from '@/lib/model/finding';
 import type { Session } from '@/lib/model/session';
-import { floorTo, MINUTE_MS, type Period } from '@/lib/operations/periods';
+import { floorTo, type Period } from '@/lib/operations/periods';
 import { bump, countCorrection, type Outcome, Slot } from '@/lib/operations/tally';
 import { Field, RowKind, Rows } from '@/lib/wire/rows';
 import { decodeSegment } from '@/lib/wire/segment';

@@ -1,5 +1,6 @@
+import { HOUR_MS, MINUTE_MS } from '@/lib/model/durations';
 import { entryOf } from '@/lib/operations/collections';
-import { floorTo, HOUR_MS, LIVE_STEP_MS, MINUTE_MS, type Period, stepsOf } from '@/lib/operations/periods';
+import { floorTo, LIVE_STEP_MS, type Period, stepsOf } from '@/lib/operations/periods';
 import { type Rollup, tallyOf } from '@/lib/operations/rollup-codec';
 import { bump, Slot, type Tally } from '@/lib/operations/tally';
 

@@ -1,9 +1,10 @@
 import type { MapMove } from '@/db/rollups';
 import { isEmptyBox } from '@/lib/geometry/box';
+import { HOUR_MS, MINUTE_MS } from '@/lib/model/durations';
 import type { FindingChange } from '@/lib/model/finding';
 import { kindOfStream, ownerOfStream } from '@/lib/model/stream';
 import { entryOf } from '@/lib/operations/collections';
-import { floorTo, HOUR_MS, MINUTE_MS } from '@/lib/operations/periods';
+import { floorTo } from '@/lib/operations/periods';
 import { bucketSlot, bump, Slot } from '@/lib/operations/tally';
 import { decodeSegment } from '@/lib/wire/segment';
 import type { Core, StoredBatch } from '../../engine/core';

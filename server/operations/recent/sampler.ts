@@ -1,6 +1,7 @@
 import type { GridPoint } from '@/lib/geometry/transforms';
+import { MINUTE_MS } from '@/lib/model/durations';
 import type { CorrectionEvent, Pair } from '@/lib/model/events';
-import { floorTo, isChartable, LIVE_STEP_MS, MINUTE_MS } from '@/lib/operations/periods';
+import { floorTo, isChartable, LIVE_STEP_MS } from '@/lib/operations/periods';
 import { bucketSlot, bump, Slot } from '@/lib/operations/tally';
 import { Field, RowKind, Rows } from '@/lib/wire/rows';
 import { decodeSegment } from '@/lib/wire/segment';

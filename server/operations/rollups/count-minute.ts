@@ -1,10 +1,10 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { MapMove } from '@/db/rollups';
+import { MINUTE_MS } from '@/lib/model/durations';
 import type { JudgedCorrection } from '@/lib/model/finding';
 import type { Session } from '@/lib/model/session';
 import { serverStream } from '@/lib/model/stream';
 import { entryOf } from '@/lib/operations/collections';
-import { MINUTE_MS } from '@/lib/operations/periods';
 import { type Rollup, tallyOf } from '@/lib/operations/rollup-codec';
 import { bucketSlot, bump, countCorrection, Slot } from '@/lib/operations/tally';
 import { TileCounts } from '@/lib/operations/tile-counts';

@@ -1,14 +1,8 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { HeatRow, RollupRow, RollupStore } from '@/db/rollups';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '@/lib/model/durations';
 import { entryOf } from '@/lib/operations/collections';
-import {
-  DAY_MS,
-  floorTo,
-  HEAT_RESOLUTIONS_MS,
-  HOUR_MS,
-  MINUTE_MS,
-  ROLLUP_RESOLUTIONS_MS,
-} from '@/lib/operations/periods';
+import { floorTo, HEAT_RESOLUTIONS_MS, ROLLUP_RESOLUTIONS_MS } from '@/lib/operations/periods';
 import { hasLostCorrections, reviseRollup } from '@/lib/operations/revise-rollup';
 import { decodeRollup, encodeRollup, type Rollup } from '@/lib/operations/rollup-codec';
 import { TileCounts } from '@/lib/operations/tile-counts';

@@ -1,6 +1,7 @@
 import type { HeatRow, RollupStore } from '@/db/rollups';
+import { MINUTE_MS } from '@/lib/model/durations';
 import { entryOf } from '@/lib/operations/collections';
-import { floorTo, HEAT_RESOLUTIONS_MS, MINUTE_MS } from '@/lib/operations/periods';
+import { floorTo, HEAT_RESOLUTIONS_MS } from '@/lib/operations/periods';
 import { type Rollup, tallyOf } from '@/lib/operations/rollup-codec';
 import { bump } from '@/lib/operations/tally';
 import { MAX_TRAFFIC_CELLS, TileCounts, TRAFFIC_UNIT_MS } from '@/lib/operations/tile-counts';

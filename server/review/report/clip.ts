@@ -1,5 +1,6 @@
 /** The report's replay: a picture of the strongest moment, which a small script sets moving. */
 
+import { clamp } from '@/lib/geometry/clamp';
 import { project } from '@/lib/geometry/projection';
 import type { GridPoint } from '@/lib/geometry/transforms';
 import type { Moment } from '@/lib/model/moment';
@@ -132,7 +133,7 @@ export function clipFigure(moment: Moment, recording: Recording): Html {
   const [xs, ys] = (['x', 'y'] as const).map((axis) => shown.map((point) => project(point, geometry)[axis]));
   const fit =
     0.7 * Math.min(VIEW.width / (Math.max(...xs) - Math.min(...xs)), VIEW.height / (Math.max(...ys) - Math.min(...ys)));
-  const scale = Math.max(MIN_TILE_PX, Math.min(MAX_TILE_PX, fit * geometry.tileWidth)) / geometry.tileWidth;
+  const scale = clamp(fit * geometry.tileWidth, MIN_TILE_PX, MAX_TILE_PX) / geometry.tileWidth;
   const centre = [xs, ys].map((values) => (Math.min(...values) + Math.max(...values)) / 2);
   const exactPixels: ToPixels = (point) => {
     const { x, y } = project(point, geometry);

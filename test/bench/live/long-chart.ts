@@ -1,5 +1,6 @@
 import { openSqliteStore } from '@/db/sqlite/open-store';
-import { DAY_MS, floorTo, HOUR_MS, MINUTE_MS, ROLLUP_RESOLUTIONS_MS } from '@/lib/operations/periods';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '@/lib/model/durations';
+import { floorTo, ROLLUP_RESOLUTIONS_MS } from '@/lib/operations/periods';
 import { encodeRollup, tallyOf } from '@/lib/operations/rollup-codec';
 import { bucketSlot, bump, countCorrection, Slot } from '@/lib/operations/tally';
 import { seededRandom } from '../../support/random';

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { MINUTE_MS } from '@/lib/model/durations';
 import { compareCauses, judgeChange } from '@/lib/operations/compare';
-import { cover, MINUTE_MS, ROLLUP_RESOLUTIONS_MS } from '@/lib/operations/periods';
+import { cover, ROLLUP_RESOLUTIONS_MS } from '@/lib/operations/periods';
 import { bucketSlot, percentilesOf, Slot } from '@/lib/operations/tally';
 import { TileCounts } from '@/lib/operations/tile-counts';
 

@@ -1,4 +1,5 @@
 import { emptyBox, extendBox, type GridBox } from '../../../geometry/box';
+import { clamp } from '../../../geometry/clamp';
 import { project, unproject } from '../../../geometry/projection';
 import { type GridPoint, tileFromGrid } from '../../../geometry/transforms';
 import type { PlacedTile, Shape } from '../../../model/map-document';
@@ -131,10 +132,6 @@ export class ObjectReader {
       }
     }
   }
-}
-
-function clamp(value: number, min: number, max: number): number {
-  return Math.max(min, Math.min(max, value));
 }
 
 function outlineOf(object: TiledObject): { kind: Shape['kind']; offsets: { x: number; y: number }[] } {

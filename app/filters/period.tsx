@@ -1,8 +1,8 @@
 import { CalendarRange, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '@/lib/model/durations';
 import type { PeriodQuery } from '@/lib/model/operations';
 import type { TimeRange } from '@/lib/model/page';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from '@/lib/operations/periods';
 import { numberOf, setUrlState, type UrlState, useUrlState } from '../data';
 import {
   Button,

@@ -1,7 +1,7 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { ShareBar } from '../ui/chart';
 import styles from './ranking.module.css';
+import { ShareBar } from './share-bar';
 
 export interface RankingEntry {
   key: string;

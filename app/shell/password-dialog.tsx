@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import { MIN_PASSWORD_LENGTH } from '@/lib/model/access';
 import { api } from '../data';
-import { Field, Input } from '../ui';
-import { FormDialog } from './form-dialog';
+import { Field, FormDialog, Input } from '../ui';
 
 export function NewPasswordFields(): ReactNode {
   return (

@@ -1,30 +1,10 @@
-import { X } from 'lucide-react';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { CAUSES, FINDING_KINDS, VERDICTS } from '@/lib/model/finding';
 import { useUrlState } from '../data';
-import { CohortFilters } from '../figures/filters';
-import { RangePicker, rangeOf, showRange } from '../figures/period';
-import { Button, CAUSE_LABELS, KIND_LABELS, LinkButton, Row, Select, VERDICT_LABELS } from '../ui';
-
-function optionsOf<Value extends string>(
-  values: readonly Value[],
-  labels: Record<Value, string>,
-): { value: string; label: string }[] {
-  return values.map((value) => ({ value, label: labels[value] }));
-}
-
-/** A filter that came with a link, and can only be taken off. */
-export function FilterChips({ labels }: { labels: Record<string, string> }): ReactNode {
-  const [query, setQuery] = useUrlState();
-  return Object.entries(labels)
-    .filter(([name]) => query[name] !== undefined)
-    .map(([name, label]) => (
-      <Button key={name} title="Remove this filter" onClick={() => setQuery({ [name]: null })}>
-        {label}: {query[name]} <X />
-      </Button>
-    ));
-}
+import { CAUSE_LABELS, KIND_LABELS, LinkButton, optionsOf, Row, Select, VERDICT_LABELS } from '../ui';
+import { FilterChips } from './chips';
+import { CohortFilters } from './cohort';
+import { RangePicker, rangeOf, showRange } from './period';
 
 /** The filters that findings and problems share. They are kept in the URL under the API's own names. */
 export function FindingFilters(): ReactNode {
@@ -36,7 +16,7 @@ export function FindingFilters(): ReactNode {
         aria-label="Verdict"
         placeholder="All verdicts"
         value={query.verdict}
-        options={optionsOf(VERDICTS, VERDICT_LABELS)}
+        options={optionsOf(VERDICT_LABELS)}
         onChange={(verdict) => setQuery({ verdict })}
       />
       <Select
@@ -44,14 +24,14 @@ export function FindingFilters(): ReactNode {
         style={{ maxWidth: 150 }}
         placeholder="All causes"
         value={query.cause}
-        options={optionsOf(CAUSES, CAUSE_LABELS)}
+        options={optionsOf(CAUSE_LABELS)}
         onChange={(cause) => setQuery({ cause })}
       />
       <Select
         aria-label="Kind"
         placeholder="All kinds"
         value={query.kind}
-        options={optionsOf(FINDING_KINDS, KIND_LABELS)}
+        options={optionsOf(KIND_LABELS)}
         onChange={(kind) => setQuery({ kind })}
       />
       <CohortFilters />

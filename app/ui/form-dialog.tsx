@@ -1,6 +1,9 @@
 import { type ReactNode, useId } from 'react';
 import { useAction } from '../data';
-import { Button, Dialog, ErrorNotice, Stack } from '../ui';
+import { Button } from './button';
+import { Dialog } from './overlays';
+import { ErrorNotice } from './states';
+import { Stack } from './structure';
 
 interface FormDialogProps {
   title: string;
