@@ -7,6 +7,8 @@ export const MAX_CHUNK_SPAN_MS = 120_000;
 
 /** Immutable. Its stream, `lastBatch` and `part` identify it, and order it by arrival. */
 export interface Chunk extends TimeRange {
+  /** In a fleet, the node that sealed it. Each numbers its own batches. */
+  node?: number;
   lastBatch: number;
   part: number;
   eventCount: number;
@@ -42,8 +44,8 @@ export interface ChunkStore {
   extentsAfter(stream: StreamKey, t: number, limit: number): Promise<(TimeRange & { eventCount: number })[]>;
   /** The latest one before `t`. */
   keyframeBefore(stream: StreamKey, t: number): Promise<Keyframe | undefined>;
-  /** Streams with a chunk that overlaps the range, and the box when one is given. */
-  streamsIn(range: TimeRange, box?: GridBox): Promise<StreamKey[]>;
+  /** Streams with a chunk that overlaps the range, and the box when one is given. Other servers' may be left out. */
+  streamsIn(range: TimeRange, box?: GridBox, server?: string): Promise<StreamKey[]>;
   /** Sealed streams in order of their keys. */
   streamsAfter(stream: StreamKey, limit: number): Promise<StreamKey[]>;
 }

@@ -58,6 +58,9 @@ export interface CohortStore {
   profile(session: string): Promise<Profile | undefined>;
   tally(key: TallyKey): Promise<Tally | undefined>;
   write(changes: CohortWrite): Promise<void>;
+  /** What the players whom other collectors diagnose add to a cohort's tally. */
+  elsewhere(cohort: string): Promise<Tally | undefined>;
+  setElsewhere(tallies: Map<string, Tally>): Promise<void>;
   /** Sessions whose findings rest on a trait of a cohort, from a level upwards. */
   suspects(from: Suspicion): Promise<string[]>;
 }

@@ -14,9 +14,11 @@ export interface UsageSample {
   freedBytes: number;
 }
 
-/** The room that this node's own file takes. */
+/** The room that the recordings take. */
 export interface DiskStore {
   use(): Promise<DiskUse>;
+  /** Of the file system; `null` where the back end cannot tell. */
+  room(): Promise<{ freeBytes: number; totalBytes: number } | null>;
   /** Gives up to `byteCount` of the reusable pages back to the file system. */
   release(byteCount: number): Promise<void>;
   /** Empties the write-ahead log, which may still hold copies of deleted rows. */

@@ -17,7 +17,7 @@ export interface ExpiryCursor {
 
 /** Deleting recorded data, for retention and for privacy requests. Each call is a short transaction. */
 export interface RemovalStore {
-  /** Looks at the next `limit` chunks in order of receipt, and deletes those that no pin holds. */
+  /** Looks at the next `limit` chunks in order of receipt, and deletes those that are neither pinned nor waiting to be shipped. */
   expireChunks(receivedBefore: number, after: ExpiryCursor | undefined, limit: number): Promise<ExpiredChunks>;
   /** Streams that are listed and have no chunk, as a crash after `expireChunks` leaves them. */
   emptyStreams(after: StreamKey): Promise<{ emptied: StreamKey[]; next: StreamKey | undefined }>;

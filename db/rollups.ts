@@ -3,6 +3,8 @@ import type { TimeRange } from '@/lib/model/page';
 import type { Period } from '@/lib/operations/periods';
 
 export interface RollupRow {
+  /** In a fleet, each node has a row of its own for a step, and they add up. */
+  node?: number;
   resolutionMs: number;
   start: number;
   body: Uint8Array;

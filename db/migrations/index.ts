@@ -6,6 +6,7 @@ import { operations } from './005-operations';
 import { access } from './006-access';
 import { review } from './007-review';
 import { imports } from './008-imports';
+import { fleet } from './009-fleet';
 
 /** A store's version is the number of these that it has had. A released one never changes; add the next. */
 export const MIGRATIONS: readonly string[] = [
@@ -17,4 +18,5 @@ export const MIGRATIONS: readonly string[] = [
   access,
   review,
   imports,
+  fleet,
 ];

@@ -1,7 +1,8 @@
 import type { Alert } from '@/lib/model/alert';
 import type { AlertStore } from '../alerts';
+import { DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from '../paging';
+import { Conditions } from './conditions';
 import type { Connection } from './connection';
-import { Conditions, DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from './query';
 
 interface JsonRow {
   id: number;

@@ -1,7 +1,8 @@
 import type { AuditEntry } from '@/lib/model/case';
+import { DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from '../paging';
 import type { AuditStore, NewAuditEntry } from '../review';
+import { Conditions } from './conditions';
 import type { Connection } from './connection';
-import { Conditions, DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from './query';
 
 type AuditRow = Omit<AuditEntry, 'charges' | 'detail'> & { charges: string; detail: string | null };
 

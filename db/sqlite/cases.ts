@@ -1,10 +1,11 @@
 import type { Case, CaseStatus, ChargeOutcome, Exhibit, Report } from '@/lib/model/case';
 import { type ExhibitBrief, rankOf, weightOf } from '@/lib/review/weigh';
+import { DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from '../paging';
 import type { CaseStore, CaseWrite } from '../review';
+import { fold } from '../text';
 import { appendAuditEntry } from './audit';
+import { Conditions } from './conditions';
 import type { Connection } from './connection';
-import { Conditions, DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from './query';
-import { fold } from './sessions';
 
 interface CaseRow {
   id: number;

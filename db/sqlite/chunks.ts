@@ -1,7 +1,7 @@
 import { isEmptyBox } from '@/lib/geometry/box';
 import { type Chunk, type ChunkStore, type Keyframe, MAX_CHUNK_SPAN_MS, type SealedRun } from '../chunks';
+import { Conditions } from './conditions';
 import type { Connection } from './connection';
-import { Conditions } from './query';
 
 export const STREAM_ID = '(SELECT id FROM streams WHERE key = ?)';
 

@@ -47,6 +47,15 @@ function sqliteCohorts(connection: Connection): CohortStore {
       });
     },
 
+    elsewhere: async (cohort) => parsed('SELECT tally FROM cohorts_elsewhere WHERE cohort = ?', cohort),
+
+    async setElsewhere(tallies) {
+      connection.derivedTransaction(() => {
+        for (const [cohort, tally] of tallies)
+          connection.run('INSERT OR REPLACE INTO cohorts_elsewhere VALUES (?, ?)', cohort, JSON.stringify(tally));
+      });
+    },
+
     async suspects({ cohort, trait, level }) {
       const sql = 'SELECT session FROM cohort_suspects WHERE cohort = ? AND trait = ? AND level >= ?';
       return connection.column(sql, cohort, trait, level);

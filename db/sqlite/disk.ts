@@ -1,3 +1,4 @@
+import { statfs } from 'node:fs/promises';
 import type { DiskStore } from '../disk';
 import type { Connection } from './connection';
 
@@ -13,6 +14,11 @@ export function sqliteDisk(connection: Connection): DiskStore {
         reusableBytes: freePages * pageBytes,
         oldestReceivedAt: connection.column<number | null>('SELECT min(received_at) FROM chunks')[0],
       };
+    },
+
+    async room() {
+      const { bavail, blocks, bsize } = await statfs(database.name);
+      return { freeBytes: bavail * bsize, totalBytes: blocks * bsize };
     },
 
     async release(byteCount) {

@@ -1,6 +1,6 @@
 import type { FindingQuery } from '@/lib/model/finding';
+import { Conditions } from './conditions';
 import type { Connection } from './connection';
-import { Conditions } from './query';
 
 /** Each filter's column, the most selective first. The planner has no statistics, so the first one given picks the index. */
 const FILTER_COLUMNS = {

@@ -1,9 +1,9 @@
 import type { Finding, FindingChange } from '@/lib/model/finding';
 import type { FindingStore } from '../diagnosis';
+import { DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from '../paging';
 import type { Connection } from './connection';
 import { findingFilter } from './finding-filter';
 import { countInProblem, noteInProblem } from './problem-counts';
-import { DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from './query';
 
 function parse(body: string): Finding {
   return JSON.parse(body);

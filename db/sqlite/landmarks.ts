@@ -1,8 +1,9 @@
 import { TIME_OF_UNTIMED } from '@/lib/wire/event-rows';
 import { exactJson } from '@/lib/wire/exact-json';
 import type { Landmark, LandmarkStore } from '../landmarks';
+import { DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from '../paging';
+import { Conditions } from './conditions';
 import type { Connection } from './connection';
-import { Conditions, DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from './query';
 
 /** Unknown fields are kept as they came, so one that shares a column's name may be of any type. */
 function textField(event: object, name: string): string | null {
@@ -10,14 +11,15 @@ function textField(event: object, name: string): string | null {
   return typeof value === 'string' ? value : null;
 }
 
-export function insertLandmark(connection: Connection, event: Landmark, receivedAt: number): void {
+export function insertLandmark(connection: Connection, event: Landmark, receivedAt: number, isCopy = false): void {
   const t = event.t ?? TIME_OF_UNTIMED;
   connection.run(
-    `INSERT INTO landmarks (type, received_at, t, end_t, server, map, session, player, event)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    `INSERT INTO landmarks (type, received_at, t, end_t, server, map, session, player, event, is_copy)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     ...[event.type, receivedAt, t, event.type === 'gap' ? event.end : t],
     ...['server', 'map', 'session', 'player'].map((name) => textField(event, name)),
     exactJson(event),
+    Number(isCopy),
   );
 }
 

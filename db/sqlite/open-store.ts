@@ -1,4 +1,4 @@
-import type { Store } from '../store';
+import type { LocalStore } from '../fleet';
 import { sqliteAccessStores } from './access';
 import { sqliteChunks } from './chunks';
 import { openConnection } from './connection';
@@ -8,7 +8,9 @@ import { sqliteImportStores } from './imports';
 import { sqliteJournal } from './journal';
 import { sqliteLandmarks } from './landmarks';
 import { sqliteMapStores } from './maps';
+import { sqliteMembership } from './membership';
 import { sqliteOperationsStores } from './operations';
+import { sqliteOutbox } from './outbox';
 import { sqlitePins } from './pins';
 import { sqliteRemoval } from './removal';
 import { sqliteReviewStores } from './review';
@@ -16,9 +18,11 @@ import { sqliteSessions } from './sessions';
 import { sqliteWorkbenchStores } from './workbench';
 
 /** The caller must hold the folder's lock. */
-export function openSqliteStore(dataDir: string): Store {
+export function openSqliteStore(dataDir: string): LocalStore {
   const connection = openConnection(dataDir);
   return {
+    outbox: sqliteOutbox(connection),
+    membership: sqliteMembership(connection),
     journal: sqliteJournal(connection),
     chunks: sqliteChunks(connection),
     sessions: sqliteSessions(connection),

@@ -9,7 +9,7 @@ export const PLAYER_OF_FINDING = 'coalesce(player, session)';
 /** Creates the finding's problem, or reopens it if the finding is later than all that were resolved. */
 export function noteInProblem(
   connection: Connection,
-  finding: Finding,
+  finding: Pick<Finding, 'id' | 'problem' | 'cause' | 'verdict' | 'start'>,
   origin: string | null,
   now: number,
 ): ProblemNews[] {

@@ -1,16 +1,12 @@
 import type { Finding, FindingKind, FindingQuery } from '@/lib/model/finding';
 import { type Problem, type ProblemQuery, problemTitle, type Trend } from '@/lib/model/problem';
 import type { ProblemStore } from '../diagnosis';
+import { DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from '../paging';
+import { countInTrend, emptyTrend, isFiltered, MAX_FACET_VALUES } from '../problem-figures';
+import { Conditions } from './conditions';
 import type { Connection } from './connection';
 import { findingFilter } from './finding-filter';
 import { PLAYER_OF_FINDING } from './problem-counts';
-import { Conditions, DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from './query';
-
-const TREND_STEPS = 24;
-const MIN_TREND_SPAN_MS = TREND_STEPS * 10_000;
-/** Without a range, the trend shows the last day of findings at most. */
-const MAX_TREND_SPAN_MS = 24 * 3_600_000;
-const MAX_FACET_VALUES = 50;
 
 type ProblemRow = Omit<Problem, 'title' | 'kinds' | 'builds' | 'servers' | 'maps' | 'trend' | 'example'>;
 
@@ -20,10 +16,6 @@ const UNFILTERED = `
   SELECT ${OWN_COLUMNS}, findings, corrections, players, ${LAST_SEEN} AS lastSeen,
     (SELECT min(start_t) FROM findings WHERE problem = problems.id) AS firstSeen
   FROM problems WHERE findings > 0`;
-
-function isFiltered(filter: FindingQuery): boolean {
-  return Object.values(filter).some((value) => value !== undefined);
-}
 
 export function sqliteProblems(connection: Connection): ProblemStore {
   /** Every problem with a finding that matches, as a subquery. */
@@ -50,19 +42,16 @@ export function sqliteProblems(connection: Connection): ProblemStore {
   }
 
   function trendOf({ id, firstSeen, lastSeen }: ProblemRow, filter: FindingQuery): Trend {
-    const end = Math.max(filter.end ?? lastSeen, filter.start ?? -Infinity);
-    const spanMs = end - (filter.start ?? Math.max(firstSeen, end - MAX_TREND_SPAN_MS));
-    const stepMs = Math.ceil(Math.max(spanMs + 1, MIN_TREND_SPAN_MS) / TREND_STEPS);
-    const start = end + 1 - stepMs * TREND_STEPS;
+    const trend = emptyTrend({ firstSeen, lastSeen }, filter);
+    const { start, stepMs } = trend;
     const { table, where } = findingFilter(connection, { ...filter, problem: id, start: undefined });
     const steps = connection.all<{ step: number; count: number }>(
       `SELECT CAST((start_t - ?) / ? AS INTEGER) AS step, count(*) AS count FROM ${table}
        WHERE ${where.sql} AND start_t >= ? GROUP BY step`,
       ...[start, stepMs, ...where.values, filter.start ?? start],
     );
-    const counts = new Array<number>(TREND_STEPS).fill(0);
-    for (const { step, count } of steps) counts[Math.max(0, Math.min(step, TREND_STEPS - 1))] += count;
-    return { start, stepMs, counts };
+    for (const { step, count } of steps) countInTrend(trend, step, count);
+    return trend;
   }
 
   function describe(row: ProblemRow & { problem?: string }, filter: FindingQuery): Problem {

@@ -42,7 +42,7 @@ export function sqliteRemoval(connection: Connection): RemovalStore {
       const chunks = connection.all<OldChunk>(
         `SELECT chunks.id, stream, key, received_at, end_t, EXISTS (
            SELECT 1 FROM pins WHERE stream_key = key AND pins.start_t <= chunks.end_t AND pins.end_t >= chunks.start_t
-         ) AS is_pinned
+         ) OR EXISTS (SELECT 1 FROM outbox WHERE outbox.stream = key) AS is_pinned
          FROM chunks CROSS JOIN streams ON streams.id = stream
          WHERE received_at < ? AND (received_at, chunks.id) > (?, ?) ORDER BY received_at, chunks.id LIMIT ?`,
         ...[receivedBefore, after?.receivedAt ?? -Infinity, after?.id ?? 0, limit],

@@ -1,7 +1,7 @@
 import type { Cohort } from '@/lib/model/operations';
 import type { HeatRow, MapMove, RollupRow, RollupStore } from '../rollups';
+import { Conditions } from './conditions';
 import type { Connection } from './connection';
-import { Conditions } from './query';
 
 const ROW_COLUMNS = 'resolution_ms AS resolutionMs, start_t AS start, body';
 const IN_PERIOD = 'resolution_ms = ? AND start_t >= ? AND start_t < ?';

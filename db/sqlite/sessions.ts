@@ -1,8 +1,10 @@
 import { sessionStream } from '@/lib/model/stream';
 import { exactJson } from '@/lib/wire/exact-json';
+import { DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from '../paging';
 import type { SessionStore, SessionUpdate, StoredSession } from '../sessions';
+import { fold } from '../text';
+import { Conditions } from './conditions';
 import type { Connection } from './connection';
-import { Conditions, DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from './query';
 
 interface SessionRow {
   id: string;
@@ -26,11 +28,6 @@ const IS_LIVE = `sessions.rowid IN (
   SELECT rowid FROM sessions WHERE id IN (SELECT value FROM json_each(?)) AND has_left = 0)`;
 
 const ON_MAP = 'EXISTS (SELECT 1 FROM session_maps WHERE session = sessions.id AND map = ?)';
-
-/** SQLite's own case folding knows only ASCII. */
-export function fold(text: string): string {
-  return text.normalize('NFKC').toLowerCase();
-}
 
 function sessionOfRow(row: SessionRow): StoredSession {
   return {

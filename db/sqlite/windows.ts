@@ -1,7 +1,7 @@
 import type { SessionWindow } from '@/lib/diagnose/symptoms';
 import type { MinuteRange, WindowQuery, WindowStore } from '../diagnosis';
+import { Conditions } from './conditions';
 import type { Connection } from './connection';
-import { Conditions } from './query';
 
 const ALL_MINUTES: MinuteRange = { first: -Number.MAX_VALUE, last: Number.MAX_VALUE };
 

@@ -1,7 +1,8 @@
 import type { Bookmark } from '@/lib/model/replay';
+import { DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from '../paging';
 import type { BookmarkStore, ClientLogStore, ClipStore, WorkbenchStores } from '../workbench';
+import { Conditions } from './conditions';
 import type { Connection } from './connection';
-import { Conditions, DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from './query';
 
 const SELECT_BOOKMARKS = `
   SELECT id, session, t, start_t AS start, end_t AS end, note, label, view, author, created_at AS createdAt

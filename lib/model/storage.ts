@@ -3,9 +3,9 @@ export interface StorageStatus {
   usedBytes: number;
   /** Room inside the file that will be used again or given back. */
   reusableBytes: number;
-  /** What is left on the file system. */
-  diskFreeBytes: number;
-  diskTotalBytes: number;
+  /** What is left on the file system; `null` where the store cannot tell. */
+  diskFreeBytes: number | null;
+  diskTotalBytes: number | null;
   retentionDays: number;
   retentionBytes: number | null;
   /** When the oldest recording arrived. */

@@ -49,3 +49,12 @@ export function streamOfEvent(event: GameEvent): StreamKey {
       return sessionStream(event.session);
   }
 }
+
+/** By their UTF-8, as the stores order them. That differs from JavaScript's order above U+FFFF. */
+export function compareStreams(one: StreamKey, other: StreamKey): number {
+  for (let at = 0; at < one.length && at < other.length; at++) {
+    const difference = (one.codePointAt(at) as number) - (other.codePointAt(at) as number);
+    if (difference !== 0) return difference;
+  }
+  return one.length - other.length;
+}

@@ -52,6 +52,20 @@ export function decodeRollup(body: Uint8Array, into: Rollup = new Map()): Rollup
   return into;
 }
 
+/** Gives each cohort the id at its place in `ids`, or gives nothing if one has none. */
+export function renumberRollup(body: Uint8Array, ids: number[]): Uint8Array | undefined {
+  const reader = new ByteReader(body);
+  const writer = new ByteWriter(body.length + MAX_VARINT_BYTES);
+  while (reader.remaining > 0) {
+    const id = ids[reader.varint()];
+    if (id === undefined) return undefined;
+    writer.reserve(MAX_VARINT_BYTES);
+    writer.varint(id);
+    writer.block(reader.block());
+  }
+  return writer.written();
+}
+
 /** Adds each cohort's tally to the totals that `totalsOf` gives for it, without building the tallies. */
 export function sumRollup(body: Uint8Array, totalsOf: (cohort: number) => Totals[]): void {
   const rollup = new ByteReader(body);

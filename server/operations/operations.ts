@@ -20,8 +20,8 @@ import type { Core } from '../engine/core';
 import { noteListeningUrl } from '../webhooks/webhooks';
 import { annotationsIn } from './annotations';
 import type { Cohorts } from './cohorts';
+import { type ExpectedServer, type ExpectedServers, isSkewedBy } from './expected-servers';
 import type { FigureReader } from './figure-reader';
-import { type Fleet, type FleetMember, isSkewedBy } from './fleet';
 import { type HeatPlace, readHeatMap } from './heat-map';
 import type { Losses } from './losses';
 import { liveScene } from './recent/live-scene';
@@ -43,7 +43,7 @@ export interface OperationsParts {
   samples: Samples;
   reader: FigureReader;
   writer: RollupWriter;
-  fleet: Fleet;
+  expected: ExpectedServers;
   losses: Losses;
 }
 
@@ -80,10 +80,10 @@ export class Operations {
   }
 
   async pulse(filter: CohortFilter): Promise<Pulse> {
-    const { core, reader, fleet, recent, cohorts } = this.parts;
+    const { core, reader, expected, recent, cohorts } = this.parts;
     const period = this.lastPeriod(MINUTE_MS);
     const summary = summaryOf(await reader.total(period, filter), period, core.now());
-    const members = (await fleet.members()).filter(({ server }) => (filter.server ?? server) === server);
+    const members = (await expected.members()).filter(({ server }) => (filter.server ?? server) === server);
     const matches = cohorts.matcher(filter);
     const isOnlineNow = recent.onlineTest();
     let [online, present, pulledBack] = [0, 0, 0];
@@ -116,7 +116,7 @@ export class Operations {
 
   /** The worst first. */
   async servers(): Promise<ServerHealth[]> {
-    const { core, reader, fleet, recent } = this.parts;
+    const { core, reader, expected, recent } = this.parts;
     const now = core.now();
     const period = this.lastPeriod(SERVER_WINDOW_MS);
     const totals = await reader.totalsByServer(period, {});
@@ -128,7 +128,7 @@ export class Operations {
       const server = session.details?.server;
       if (session.isPlayer && isOnline(session)) players.set(server, (players.get(server) ?? 0) + 1);
     }
-    const healthOf = (member: FleetMember): ServerHealth => {
+    const healthOf = (member: ExpectedServer): ServerHealth => {
       const ownGaps = gaps.filter(({ server }) => server === member.server);
       const isReporting = member.state === 'reporting';
       return {
@@ -141,7 +141,7 @@ export class Operations {
       };
     };
     const rateOf = (health: ServerHealth): number => health.recent?.total.rate ?? 0;
-    return (await fleet.members())
+    return (await expected.members())
       .map(healthOf)
       .sort(
         (one, other) =>
@@ -150,7 +150,7 @@ export class Operations {
   }
 
   async forgetServer(server: string): Promise<void> {
-    await this.parts.fleet.forget(server);
+    await this.parts.expected.forget(server);
     this.parts.core.notify('servers');
   }
 

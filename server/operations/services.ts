@@ -6,8 +6,8 @@ import { Webhooks } from '../webhooks/webhooks';
 import { Alerts } from './alerts/alerts';
 import { Watcher } from './alerts/watcher';
 import { Cohorts } from './cohorts';
+import { ExpectedServers } from './expected-servers';
 import { FigureReader } from './figure-reader';
-import { Fleet } from './fleet';
 import { isLoss, Losses } from './losses';
 import { Metrics } from './metrics';
 import { Operations, type OperationsParts } from './operations';
@@ -27,7 +27,7 @@ const COUNT_INTERVAL_MS = 50;
 const CHECK_INTERVAL_MS = 1000;
 const SIGHTING_INTERVAL_MS = 30_000;
 
-function followRecording({ core, recent, losses, writer, fleet }: OperationsParts, metrics: Metrics): void {
+function followRecording({ core, recent, losses, writer, expected }: OperationsParts, metrics: Metrics): void {
   const { signals, store } = core;
   signals.batch.on(async (batch) => {
     recent.enqueue(batch);
@@ -50,7 +50,7 @@ function followRecording({ core, recent, losses, writer, fleet }: OperationsPart
   signals.closing.on(async () => {
     await recent.catchUp();
     await writer.writeAll();
-    if (core.isServing) await fleet.save();
+    if (core.isServing) await expected.save();
   });
 }
 
@@ -73,8 +73,18 @@ export async function createOperationsServices(
   const recent = await Recent.open({ core, cohorts, samples, backlog });
   const reader = new FigureReader(store.rollups, recent.tallies, cohorts);
   const writer = new RollupWriter({ core, diagnosis, cohorts, backlog, samples, tallies: recent.tallies });
-  const fleet = await Fleet.load(core);
-  const parts = { core, diagnosis, cohorts, recent, samples, reader, writer, fleet, losses: await Losses.load(core) };
+  const expected = await ExpectedServers.load(core);
+  const parts = {
+    core,
+    diagnosis,
+    cohorts,
+    recent,
+    samples,
+    reader,
+    writer,
+    expected,
+    losses: await Losses.load(core),
+  };
 
   const operations = new Operations(parts);
   const alertWebhooks = new Webhooks(core, 'alerts');
@@ -88,7 +98,7 @@ export async function createOperationsServices(
   jobs.every(CHECK_INTERVAL_MS, 'ageing the recent figures', () => recent.sweep());
   jobs.every(CHECK_INTERVAL_MS, 'writing rollups', () => writer.writeDue());
   jobs.every(CHECK_INTERVAL_MS, 'checking alerts', () => alerts.check());
-  jobs.every(SIGHTING_INTERVAL_MS, 'noting the servers heard', () => fleet.save());
+  jobs.every(SIGHTING_INTERVAL_MS, 'noting the servers heard', () => expected.save());
   jobs.every(HOUR_MS, 'thinning old traffic', () => writer.dropOldTraffic());
   return { operations, alerts, alertWebhooks, metrics };
 }

@@ -3,7 +3,7 @@ import type { Chunk } from '@/db/chunks';
 import type { Store } from '@/db/store';
 import { boxesOverlap, type GridBox } from '@/lib/geometry/box';
 import { ALL_TIME, type TimeRange } from '@/lib/model/page';
-import { kindOfStream, ownerOfStream, type StreamKey } from '@/lib/model/stream';
+import { compareStreams, kindOfStream, ownerOfStream, type StreamKey } from '@/lib/model/stream';
 import { indexAfter, indexAtOrAfter, rangesOverlap, sortRows } from '@/lib/track/order';
 import { standingRows } from '@/lib/track/standing';
 import { RowKind, Rows } from '@/lib/wire/rows';
@@ -140,7 +140,7 @@ export class Recording {
   async sessionsNear(query: PlaceQuery): Promise<string[]> {
     const isNear = (run: Run): boolean => rangesOverlap(run, query) && (!query.box || boxesOverlap(run.box, query.box));
     const unsealed = this.head.streams().filter((stream) => this.head.runsOf(stream).some(isNear));
-    const moving = [...unsealed, ...(await this.store.chunks.streamsIn(query, query.box))]
+    const moving = [...unsealed, ...(await this.store.chunks.streamsIn(query, query.box, query.server))]
       .filter((stream) => kindOfStream(stream) === 'session')
       .map(ownerOfStream);
     return [...new Set([...moving, ...(await this.store.sessions.standingStill(query, query))])];
@@ -148,10 +148,9 @@ export class Recording {
 
   /** Every stream, in pages, in the order of the keys' UTF-8. */
   async streamsAfter(stream: StreamKey, limit: number): Promise<StreamKey[]> {
-    const byBytes = (one: string, other: string): number => Buffer.compare(Buffer.from(one), Buffer.from(other));
-    const unsealed = this.head.streams().filter((key) => byBytes(key, stream) > 0);
+    const unsealed = this.head.streams().filter((key) => compareStreams(key, stream) > 0);
     const sealed = await this.store.chunks.streamsAfter(stream, limit);
-    return [...new Set([...unsealed, ...sealed])].sort(byBytes).slice(0, limit);
+    return [...new Set([...unsealed, ...sealed])].sort(compareStreams).slice(0, limit);
   }
 
   private snapshot(stream: StreamKey): HeadSnapshot {

@@ -23,7 +23,7 @@ export function forecast(known: Known): Pick<StorageStatus, 'daysLeft' | 'daysKe
   const { growthBytesPerDay: growth, retentionDays, retentionBytes } = known;
   if (!growth) return { daysLeft: null, daysKept: retentionDays };
   const daysKept = Math.min(retentionDays, (retentionBytes ?? Infinity) / growth);
-  const roomBytes = known.diskFreeBytes + known.reusableBytes;
+  const roomBytes = (known.diskFreeBytes ?? Infinity) + known.reusableBytes;
   const fits = daysKept * growth <= known.usedBytes + roomBytes;
   return { daysLeft: fits ? null : roomBytes / growth, daysKept };
 }

@@ -1,4 +1,3 @@
-import { statfs } from 'node:fs/promises';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { UsageSample } from '@/db/disk';
 import type { MarkEvent } from '@/lib/model/events';
@@ -65,11 +64,11 @@ export class Storage {
     const use = await store.disk.use();
     const samples = await store.disk.samples();
     const latest = await this.sample(samples);
-    const { bavail, blocks, bsize } = await statfs(settings.dataDir);
+    const room = await store.disk.room();
     const known = {
       ...use,
-      diskFreeBytes: bavail * bsize,
-      diskTotalBytes: blocks * bsize,
+      diskFreeBytes: room?.freeBytes ?? null,
+      diskTotalBytes: room?.totalBytes ?? null,
       retentionDays: settings.retentionDays,
       retentionBytes: this.retention.limitBytes,
       growthBytesPerDay: growthBytesPerDay(samples, latest),

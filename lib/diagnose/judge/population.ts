@@ -73,6 +73,11 @@ export function cohortsOf(join: JoinEvent, build: string | null): Cohort[] {
   ];
 }
 
+/** A server reports to one collector, so only its other cohorts can have players elsewhere. */
+export function spansServers(cohort: string): boolean {
+  return !['s', 'h'].includes(JSON.parse(cohort)[1]);
+}
+
 function exposureOf(trait: string): string {
   return trait.includes(':') ? trait.slice(trait.indexOf(':') + 1) : MOVED;
 }

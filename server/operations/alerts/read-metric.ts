@@ -3,9 +3,11 @@ import { MINUTE_MS } from '@/lib/model/durations';
 import { CAUSE_LABELS } from '@/lib/model/labels';
 import type { Summary } from '@/lib/model/operations';
 import { summaryOf } from '@/lib/operations/figures';
+
 import { floorTo, type Period } from '@/lib/operations/periods';
+import { type ExpectedServer, isSkewedBy } from '../expected-servers';
+
 import type { FigureReader } from '../figure-reader';
-import { type FleetMember, isSkewedBy } from '../fleet';
 import { pagePath, type Reading, type Readings } from './reading';
 
 type Condition = ThresholdCondition | RiseCondition;
@@ -77,7 +79,7 @@ function judge(rule: Condition, subject: string, summary: Summary, baseline: num
 export async function readMetric(
   reader: FigureReader,
   rule: Condition,
-  members: FleetMember[],
+  members: ExpectedServer[],
   heldBaselines: Map<string, number | null>,
   now: number,
 ): Promise<Readings> {

@@ -1,5 +1,5 @@
 import type { SilenceCondition } from '@/lib/model/alert';
-import type { FleetMember } from '../fleet';
+import type { ExpectedServer } from '../expected-servers';
 import type { Reading, Readings } from './reading';
 
 const RESOLUTIONS = {
@@ -11,11 +11,11 @@ const RESOLUTIONS = {
 /** @param listeningSince A server is not blamed for the time in which the collector itself was down. */
 export function readSilence(
   rule: SilenceCondition,
-  members: FleetMember[],
+  members: ExpectedServer[],
   listeningSince: number,
   now: number,
 ): Readings {
-  const readingOf = ({ server, state, heardAt }: FleetMember): Reading => {
+  const readingOf = ({ server, state, heardAt }: ExpectedServer): Reading => {
     if (state !== 'silent') return { state: 'well', resolution: `${server} ${RESOLUTIONS[state]}.` };
     if (now - Math.max(heardAt ?? 0, listeningSince) < rule.forMs) return { state: 'unknown' };
     const summary = `${server} has sent nothing for ${Math.round((now - (heardAt ?? 0)) / 1000)} s.`;

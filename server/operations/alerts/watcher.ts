@@ -2,7 +2,7 @@ import type { Alert, AlertRule } from '@/lib/model/alert';
 import type { Problem } from '@/lib/model/problem';
 import { entryOf } from '@/lib/operations/collections';
 import type { Webhooks } from '../../webhooks/webhooks';
-import type { FleetMember } from '../fleet';
+import type { ExpectedServer } from '../expected-servers';
 import type { OperationsParts } from '../operations';
 import { readMetric } from './read-metric';
 import { readProblems } from './read-problems';
@@ -39,10 +39,10 @@ export class Watcher {
   }
 
   async check(): Promise<void> {
-    const { core, fleet } = this.parts;
+    const { core, expected } = this.parts;
     const rules = await core.store.alerts.rules();
     const firing = (await core.store.alerts.unfinished()).filter(({ resolvedAt }) => resolvedAt === null);
-    const members = await fleet.members();
+    const members = await expected.members();
     const active = rules.filter(({ enabled }) => enabled);
     const problems = active.some(({ kind }) => kind === 'problem') ? await this.problemsIfDue() : undefined;
     for (const rule of active) {
@@ -79,7 +79,7 @@ export class Watcher {
   private async read(
     rule: AlertRule,
     alerts: Map<string, Alert>,
-    members: FleetMember[],
+    members: ExpectedServer[],
     problems?: Problem[],
   ): Promise<Readings | undefined> {
     const now = this.parts.core.now();

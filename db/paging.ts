@@ -3,24 +3,6 @@ import type { Page } from '@/lib/model/page';
 
 export const DEFAULT_PAGE_SIZE = 100;
 
-/** Collects the conditions of a WHERE clause with their values. */
-export class Conditions {
-  readonly values: unknown[] = [];
-  private readonly parts: string[] = [];
-
-  /** Skipped when a value is `undefined`, so optional filters need no `if`. */
-  add(sql: string, ...values: unknown[]): this {
-    if (values.includes(undefined)) return this;
-    this.parts.push(`(${sql})`);
-    this.values.push(...values);
-    return this;
-  }
-
-  get sql(): string {
-    return this.parts.join(' AND ') || 'TRUE';
-  }
-}
-
 /** The sort key of the last row of a page. */
 export type CursorKey = (string | number)[];
 

@@ -6,7 +6,7 @@ import type { Core } from '../engine/core';
 /** A server that has said nothing for this long was retired, whether or not it said so. */
 const FORGET_AFTER_MS = 7 * DAY_MS;
 
-export interface FleetMember {
+export interface ExpectedServer {
   server: string;
   state: ServerState;
   build: string | null;
@@ -14,12 +14,12 @@ export interface FleetMember {
   skewMs: number | null;
 }
 
-export function isSkewedBy({ state, skewMs }: FleetMember, limitMs: number): boolean {
+export function isSkewedBy({ state, skewMs }: ExpectedServer, limitMs: number): boolean {
   return state === 'reporting' && Math.abs(skewMs ?? 0) > limitMs;
 }
 
 /** Which servers should be reporting, and whether they are. It remembers them across the collector's restarts. */
-export class Fleet {
+export class ExpectedServers {
   /** For each forgotten server, when it was last heard, so that only something newer brings it back. */
   private readonly forgotten = new Map<string, number | null>();
 
@@ -28,11 +28,11 @@ export class Fleet {
     private sightings: Map<string, number>,
   ) {}
 
-  static async load(core: Core): Promise<Fleet> {
-    return new Fleet(core, await core.store.alerts.sightings());
+  static async load(core: Core): Promise<ExpectedServers> {
+    return new ExpectedServers(core, await core.store.alerts.sightings());
   }
 
-  async members(): Promise<FleetMember[]> {
+  async members(): Promise<ExpectedServer[]> {
     const { servers, now } = this.core;
     const names = new Set([...(await servers.list()).map(({ server }) => server), ...this.sightings.keys()]);
     return [...names].map((server) => {

@@ -1,0 +1,156 @@
+/** The HTTP side of ClickHouse: addresses, failover, and errors that say what to mend. */
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { type ClickHouseClient, ClickHouseLogLevel, createClient } from '@clickhouse/client';
+import { messageOf, UserError } from '@/lib/model/errors';
+import { decodeRows, type RowOf, type Selection } from './row-binary';
+import { type Sql, sql } from './sql';
+
+const DEFAULT_DATABASE = 'isotrace';
+const REQUEST_TIMEOUT_MS = 60_000;
+const FIRST_CONTACT_TIMEOUT_MS = 5000;
+const RETRY_AFTER_SECONDS = 5;
+const LOGIN_CODES = [192, 193, 194, 195, 516];
+const SHARD_CODES = [32, 209, 210, 279, 519];
+
+const SETTINGS = {
+  // Otherwise a Distributed table answers before the shards have the rows.
+  insert_distributed_sync: 1,
+  // A missing shard must fail a read, whatever the server's profile says.
+  skip_unavailable_shards: 0,
+  // Otherwise an error midway comes as the tail of a good answer.
+  wait_end_of_query: 1,
+  // Readers and writers then meet on one replica.
+  load_balancing: 'in_order',
+  max_query_size: String(16 * 1024 * 1024),
+} as const;
+
+export type Fault = 'unreachable' | 'login' | 'shard' | 'refused';
+
+export class ClickHouseFault extends UserError {
+  constructor(
+    readonly fault: Fault,
+    message: string,
+  ) {
+    super('unavailable', message, RETRY_AFTER_SECONDS);
+  }
+}
+
+interface Endpoint {
+  /** Without the password. */
+  origin: string;
+  username: string;
+  client: ClickHouseClient;
+}
+
+function explain(error: unknown, { origin, username }: Endpoint): ClickHouseFault {
+  const message = messageOf(error);
+  const ownCode = (error as { code?: string }).code;
+  const code = Number(/^\d+$/.test(ownCode ?? '') ? ownCode : /^Code: (\d+)/.exec(message)?.[1]);
+  if (Number.isNaN(code)) {
+    const isOtherServer = ownCode === undefined && !/timeout|abort|socket/i.test(message);
+    const cause =
+      isOtherServer || ownCode?.startsWith('HPE_') ? 'what answers there is not its HTTP port' : (ownCode ?? message);
+    return new ClickHouseFault('unreachable', `cannot reach ClickHouse at ${origin} (${cause})`);
+  }
+  if (LOGIN_CODES.includes(code)) {
+    return new ClickHouseFault('login', `ClickHouse at ${origin} refused the user "${username}" or its password`);
+  }
+  if (SHARD_CODES.includes(code)) {
+    const addresses = [...new Set(message.match(/(?<=[(\s])[\w.-]+:\d{2,5}(?=[),\s])/g))].join(', ');
+    return new ClickHouseFault('shard', `a shard of ClickHouse does not answer${addresses && ` (${addresses})`}`);
+  }
+  const reason = message.replace(/^Code: \d+[,.] (e\.displayText\(\) = )?(DB::Exception: )?/, '').split('\n')[0];
+  return new ClickHouseFault('refused', `ClickHouse at ${origin} answered with error ${code}: ${reason.slice(0, 400)}`);
+}
+
+export function withoutPassword(url: string): string {
+  return Object.assign(new URL(url), { password: '' }).href;
+}
+
+/** One or more servers of the same cluster. The first gives the user and database for those that name none. */
+export class Endpoints {
+  readonly database: string;
+  private readonly all: Endpoint[];
+  private readonly closing = new AbortController();
+  private preferred = 0;
+
+  constructor(urls: string[]) {
+    const [first, ...rest] = urls.map((url) => new URL(url));
+    this.database = first.pathname.replaceAll('/', '') || DEFAULT_DATABASE;
+    this.all = [first, ...rest].map((url) => {
+      const login = url.username || url.password ? url : first;
+      const username = decodeURIComponent(login.username) || 'default';
+      const client = createClient({
+        url: url.origin,
+        username,
+        password: decodeURIComponent(login.password),
+        application: 'isotrace',
+        request_timeout: REQUEST_TIMEOUT_MS,
+        clickhouse_settings: SETTINGS,
+        log: { level: ClickHouseLogLevel.OFF },
+      });
+      return { origin: url.origin, username, client };
+    });
+  }
+
+  get count(): number {
+    return this.all.length;
+  }
+
+  /** Fails soon, where a firewall that drops packets would keep a start waiting. */
+  async greet(): Promise<void> {
+    const answer = await this.failingOver((endpoint) =>
+      this.send(endpoint, sql`SELECT 'isotrace'`, undefined, AbortSignal.timeout(FIRST_CONTACT_TIMEOUT_MS)),
+    );
+    if (answer.toString().trim() !== 'isotrace') throw explain(new Error('another server'), this.all[this.preferred]);
+  }
+
+  async select<Shape extends Selection>(shape: Shape, rest: Sql): Promise<RowOf<Shape>[]> {
+    const expressions = Object.values(shape).map(({ expression }) => expression);
+    return decodeRows(shape, await this.run(sql`SELECT ${expressions} ${rest} FORMAT RowBinary`));
+  }
+
+  /** Every statement is safe to repeat, so one whose answer is lost goes to the next server. */
+  run(statement: Sql, data?: Uint8Array): Promise<Buffer> {
+    return this.failingOver((endpoint) => this.send(endpoint, statement, data));
+  }
+
+  async runOnEach(statement: Sql): Promise<void> {
+    for (const endpoint of this.all) await this.send(endpoint, statement);
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await Promise.all(this.all.map(({ client }) => client.close()));
+  }
+
+  private async failingOver(send: (endpoint: Endpoint) => Promise<Buffer>): Promise<Buffer> {
+    // Once more than there are servers, since a kept-alive connection may have died with a restart.
+    for (let tries = 0, place = this.preferred; ; tries++, place = (place + 1) % this.all.length) {
+      try {
+        const answer = await send(this.all[place]);
+        this.preferred = place;
+        return answer;
+      } catch (error) {
+        const isWorthRepeating = (error as ClickHouseFault).fault === 'unreachable' && !this.closing.signal.aborted;
+        if (!isWorthRepeating || tries === this.all.length) throw error;
+      }
+    }
+  }
+
+  private async send(endpoint: Endpoint, statement: Sql, data?: Uint8Array, signal?: AbortSignal): Promise<Buffer> {
+    try {
+      this.closing.signal.throwIfAborted();
+      const values = data && Readable.from([data], { objectMode: false });
+      const { stream } = await endpoint.client.exec({
+        query: statement.text,
+        abort_signal: signal,
+        ...(values && { values }),
+      });
+      return await buffer(stream);
+    } catch (error) {
+      throw explain(error, endpoint);
+    }
+  }
+}

@@ -1,0 +1,107 @@
+/** Retention by whole days. A day's pinned rows are first copied to day 0, which is never dropped. */
+
+import { HOUR_MS } from '@/lib/model/durations';
+import type { TimeRange } from '@/lib/model/page';
+import { kindOfStream, type StreamKey } from '@/lib/model/stream';
+import { entryOf } from '@/lib/operations/collections';
+import { slicesOf } from './batched';
+import { overlaps } from './chunks';
+import type { Cluster } from './cluster';
+import { number, text } from './row-binary';
+import { anyOf, isIn, Sql, sql } from './sql';
+import { TABLES, type TableName } from './tables';
+
+const STREAMS_PER_STATEMENT = 100;
+
+type Keeping = (stream: StreamKey, range: TimeRange) => Sql;
+
+/** What a pin holds. A session's small rows stay whole; a server's stream is too long for that. */
+const KEPT: Partial<Record<TableName, Keeping>> = {
+  chunks: (_, range) => overlaps(range),
+  places: (_, range) => overlaps(range),
+  keyframes: (stream, { start, end }) =>
+    kindOfStream(stream) === 'session' ? sql`t <= ${end}` : sql`t >= ${start - HOUR_MS} AND t <= ${end}`,
+  findings: () => sql`1`,
+  sessions: () => sql`1`,
+};
+
+/** The only landmarks that expire. Those of other kinds are in day 0 from the start, and must stay there. */
+const IS_OF_SESSION = sql`session != '' AND type IN ('mark', 'gap')`;
+const KEPT_WITH_LANDMARKS = { ...KEPT, landmarks: () => IS_OF_SESSION };
+
+export interface StoredDay {
+  table: TableName;
+  day: number;
+  byteCount: number;
+}
+
+/** One replica's worth. */
+export async function storedDays(cluster: Cluster): Promise<StoredDay[]> {
+  const parts = cluster.layout.name === undefined ? sql`system.parts` : cluster.table('parts');
+  const tables = new Map((Object.keys(TABLES) as TableName[]).map((name) => [cluster.shardTableName(name), name]));
+  const rows = await cluster.select(
+    { table: text('table'), day: text('partition'), byteCount: number('sum(bytes_on_disk)') },
+    sql`FROM ${parts} WHERE database = ${cluster.endpoints.database} AND active AND ${isIn('table', [...tables.keys()])}
+        GROUP BY table, partition`,
+  );
+  return rows.map(({ table, day, byteCount }) => ({
+    table: tables.get(table) as TableName,
+    day: Number(day),
+    byteCount,
+  }));
+}
+
+/** Those of every node, so that evidence outlives a dashboard that is replaced. */
+async function pinsOf(cluster: Cluster): Promise<Map<StreamKey, TimeRange[]>> {
+  const pins = new Map<StreamKey, TimeRange[]>();
+  const rest = sql`FROM ${cluster.table('pins')} FINAL WHERE body != ''`;
+  for (const { stream, body } of await cluster.select({ stream: text('stream'), body: text('body') }, rest)) {
+    entryOf(pins, stream, () => []).push(...JSON.parse(body));
+  }
+  return pins;
+}
+
+function isPinned(pins: [StreamKey, TimeRange[]][], keeping: Keeping): Sql {
+  return anyOf(
+    pins.map(([stream, ranges]) => sql`stream = ${stream} AND ${anyOf(ranges.map((range) => keeping(stream, range)))}`),
+  );
+}
+
+/** Sessions go last, so that none is listed as gone while its chunks are there. */
+export async function dropDay(cluster: Cluster, day: number, tables: TableName[]): Promise<void> {
+  const pins = [...(await pinsOf(cluster))];
+  for (const table of tables.toSorted((one, other) => Number(one === 'sessions') - Number(other === 'sessions'))) {
+    const keeping = KEPT_WITH_LANDMARKS[table];
+    const names = Object.keys(TABLES[table].columns);
+    const copied = names.map((name) => (name === 'day' ? 'toUInt16(0)' : name));
+    for (const slice of keeping ? slicesOf(pins, STREAMS_PER_STATEMENT) : []) {
+      await cluster.endpoints.run(
+        sql`INSERT INTO ${cluster.table(table)} (${new Sql(names.join(', '))}) SELECT ${new Sql(copied.join(', '))}
+            FROM ${cluster.table(table)} FINAL WHERE day = ${day} AND ${isPinned(slice, keeping as Keeping)}`,
+      );
+    }
+    await cluster.define(
+      (onCluster) => sql`ALTER TABLE ${cluster.shardTable(table)} ${onCluster} DROP PARTITION ${day}`,
+    );
+  }
+}
+
+/** Deletes what was kept for a pin that has since been released. */
+export async function dropUnpinned(cluster: Cluster): Promise<void> {
+  const rest = sql`FROM ${cluster.table('chunks')} WHERE day = 0 GROUP BY stream`;
+  const kept = (await cluster.select({ stream: text('stream') }, rest)).map(({ stream }) => stream);
+  const pins = await pinsOf(cluster);
+  for (const streams of slicesOf(kept, STREAMS_PER_STATEMENT)) {
+    const held = streams.flatMap((stream): [StreamKey, TimeRange[]][] => {
+      const ranges = pins.get(stream);
+      return ranges ? [[stream, ranges]] : [];
+    });
+    const isKept = sql`day = 0 AND ${isIn('stream', streams)}`;
+    const released = streams.filter((stream) => !pins.has(stream));
+    await cluster.delete('landmarks', sql`day = 0 AND ${isIn('stream', released)} AND ${IS_OF_SESSION}`);
+    // Chunks last, since they are how a stream is found again should this be cut short.
+    for (const [table, keeping] of Object.entries(KEPT).reverse()) {
+      await cluster.delete(table as TableName, sql`${isKept} AND NOT ${isPinned(held, keeping)}`);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+import type { Finding, FindingQuery } from '@/lib/model/finding';
+import { type StreamKey, sessionStream } from '@/lib/model/stream';
+import type { FindingStore } from '../diagnosis';
+import { DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from '../paging';
+import { batched, rowsByRequest } from './batched';
+import type { Cluster } from './cluster';
+import { number, text } from './row-binary';
+import { allOf, given, isIn, type Sql, sql } from './sql';
+
+export interface FindingKey {
+  stream: StreamKey;
+  id: string;
+}
+
+const KEY = { stream: text('stream'), id: text('id') };
+const BODY = { body: text('body') };
+
+export function findingFilter(query: FindingQuery): Sql {
+  return allOf([
+    sql`is_withdrawn = 0`,
+    given('stream = ?', query.session === undefined ? undefined : sessionStream(query.session)),
+    ...(['player', 'problem', 'cause', 'server', 'verdict', 'kind', 'network', 'build', 'map'] as const).map((name) =>
+      given(`${name} = ?`, query[name]),
+    ),
+    given('client_build = ?', query.clientBuild),
+    given('end_t >= ?', query.start),
+    given('start_t <= ?', query.end),
+  ]);
+}
+
+function hasKeyOf(keys: FindingKey[]): Sql {
+  const [streams, ids] = [keys.map(({ stream }) => stream), keys.map(({ id }) => id)];
+  return allOf([isIn('stream', streams), isIn('id', ids)]);
+}
+
+/** Bodies are most of the table, so a search finds keys first, and only their bodies are read. In the keys' order. */
+export async function findingsByKey(cluster: Cluster, keys: FindingKey[]): Promise<Finding[]> {
+  if (keys.length === 0) return [];
+  const rest = sql`FROM ${cluster.table('findings')} FINAL WHERE ${hasKeyOf(keys)}`;
+  const bodies = new Map((await cluster.select({ id: KEY.id, ...BODY }, rest)).map(({ id, body }) => [id, body]));
+  return keys.flatMap(({ id }) => JSON.parse(bodies.get(id) ?? '[]'));
+}
+
+export function clickHouseFindings(own: FindingStore, cluster: Cluster): FindingStore {
+  const from = sql`FROM ${cluster.table('findings')} FINAL`;
+
+  const ofSession = batched(async (requests: { stream: StreamKey }[]) => {
+    const streams = requests.map(({ stream }) => stream);
+    const rest = sql`${from} WHERE ${isIn('stream', streams)} AND is_withdrawn = 0 ORDER BY start_t`;
+    const rows = rowsByRequest(requests, await cluster.select({ stream: KEY.stream, ...BODY }, rest));
+    return rows.map((bodies) => bodies.map(({ body }): Finding => JSON.parse(body)));
+  });
+
+  async function resolve(id: string): Promise<Finding | undefined> {
+    const shape = { ...KEY, isWithdrawn: number('is_withdrawn'), successor: text('successor') };
+    const [row] = await cluster.select(shape, sql`${from} WHERE id = ${id} ORDER BY is_withdrawn LIMIT 1`);
+    if (!row) return undefined;
+    if (row.successor) return resolve(row.successor);
+    const [finding] = await findingsByKey(cluster, [row]);
+    return finding && row.isWithdrawn ? { ...finding, withdrawn: true } : finding;
+  }
+
+  return {
+    apply: own.apply,
+    removeSessions: own.removeSessions,
+    ofSession: (session) => ofSession({ stream: sessionStream(session) }),
+    resolve,
+
+    async formerIds(id) {
+      return (await cluster.select({ id: KEY.id }, sql`${from} WHERE successor = ${id}`)).map((row) => row.id);
+    },
+
+    async list(query) {
+      const { limit = DEFAULT_PAGE_SIZE } = query;
+      const [start, id] = keyFromCursor(query.cursor, 2);
+      const [beyond, order] = query.oldestFirst ? [sql`>`, sql`ASC`] : [sql`<`, sql`DESC`];
+      const where = allOf([
+        findingFilter(query),
+        start === undefined
+          ? undefined
+          : sql`start_t ${beyond} ${Number(start)} OR (start_t = ${Number(start)} AND id ${beyond} ${String(id)})`,
+      ]);
+      const rest = sql`${from} WHERE ${where} ORDER BY start_t ${order}, id ${order} LIMIT ${limit + 1}`;
+      const findings =
+        query.session === undefined
+          ? await findingsByKey(cluster, await cluster.select(KEY, rest))
+          : (await cluster.select(BODY, rest)).map(({ body }): Finding => JSON.parse(body));
+      return pageOfRows(
+        findings,
+        limit,
+        (finding) => [finding.start, finding.id],
+        (finding) => finding,
+      );
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import type { LocalStore, Unshipped } from '../fleet';
+import type { Store } from '../store';
+import { clickHouseChunks } from './chunks';
+import type { Cluster } from './cluster';
+import type { CohortNumbers } from './cohort-numbers';
+import { clickHouseFindings } from './findings';
+import { clickHouseLandmarks } from './landmarks';
+import { clickHouseProblems } from './problems';
+import { clickHouseDisk, clickHouseRemoval } from './removal';
+import { clickHouseRollups } from './rollups';
+import { clickHouseSessions } from './sessions';
+
+export interface ClickHouseParts {
+  own: LocalStore;
+  node: number;
+  cluster: Cluster;
+  numbers: CohortNumbers;
+  unshipped: Unshipped;
+  /** Ships all that this node has written so far. */
+  flush(): Promise<void>;
+  now(): number;
+}
+
+/**
+ * The whole fleet's store. Writes go to this node's own file, and show once they are shipped. Users, cases, rules,
+ * map imports and diagnosis's working rows stay there.
+ */
+export function openClickHouseStore(parts: ClickHouseParts): Store {
+  const { own, node, cluster, numbers, unshipped } = parts;
+  const { membership } = own;
+  const sessions = clickHouseSessions(own.sessions, cluster, unshipped);
+  return {
+    ...own,
+    chunks: clickHouseChunks(own.chunks, cluster, node, unshipped),
+    sessions,
+    landmarks: clickHouseLandmarks(cluster),
+    findings: clickHouseFindings(own.findings, cluster),
+    problems: clickHouseProblems(cluster, membership),
+    rollups: clickHouseRollups(own.rollups, cluster, numbers),
+    removal: clickHouseRemoval({ ...parts, membership, sessions }),
+    disk: clickHouseDisk(own.disk, cluster, membership),
+  };
+}

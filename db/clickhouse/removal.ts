@@ -1,0 +1,131 @@
+import { DAY_MS } from '@/lib/model/durations';
+import { ownerOfStream, sessionStream } from '@/lib/model/stream';
+import type { DiskStore, UsageSample } from '../disk';
+import { Channel, type Membership } from '../fleet';
+import type { RemovalStore } from '../removal';
+import type { SessionStore } from '../sessions';
+import { slicesOf } from './batched';
+import type { Cluster } from './cluster';
+import { dropDay, dropUnpinned, storedDays } from './expiry';
+import { number, text } from './row-binary';
+import { isIn, type Sql, sql } from './sql';
+import { TABLES, type TableName } from './tables';
+
+const STREAMS_PER_DELETION = 200;
+const SESSIONS_PER_CHECK = 1000;
+const SAMPLES = 'usage samples';
+
+/** Sessions last: an erasure that is cut short finds the rest again by them. */
+const TABLES_BY_STREAM: TableName[] = [
+  'changes',
+  'pins',
+  'landmarks',
+  'keyframes',
+  'places',
+  'chunks',
+  'findings',
+  'sessions',
+];
+
+interface RemovalParts {
+  cluster: Cluster;
+  membership: Membership;
+  sessions: SessionStore;
+  /** Ships what this node has changed, its pins among them. */
+  flush(): Promise<void>;
+  now(): number;
+}
+
+function namesPlayer(player: string): Sql {
+  return sql`(player = ${player} OR accused = ${player})`;
+}
+
+export function clickHouseRemoval({ cluster, membership, sessions, flush, now }: RemovalParts): RemovalStore {
+  return {
+    async expireChunks(receivedBefore) {
+      // Today's rows are still arriving, so a size limit cannot take them.
+      const firstKept = Math.floor(Math.min(receivedBefore, now()) / DAY_MS);
+      const expired = (await storedDays(cluster)).filter(({ day }) => day > 0 && day < firstKept);
+      if (expired.length === 0) return { count: 0, emptied: [], next: undefined };
+      const oldest = Math.min(...expired.map(({ day }) => day));
+      const chunks = sql`FROM ${cluster.table('chunks')} WHERE day = ${oldest}`;
+      const [{ count } = { count: 0 }] = await cluster.select({ count: number('count()') }, chunks);
+      await flush();
+      const tables = expired.filter(({ day }) => day === oldest).map(({ table }) => table);
+      await dropDay(cluster, oldest, tables);
+      return { count, emptied: [], next: { receivedAt: oldest * DAY_MS, id: 0 } };
+    },
+
+    // A day holds millions of sessions, so only those that this node's own records name are looked for.
+    async emptyStreams(after) {
+      const named = await membership.sessionsNamed(ownerOfStream(after), SESSIONS_PER_CHECK);
+      const stored = new Set((await sessions.get(named)).map(({ id }) => id));
+      const emptied = named.filter((id) => !stored.has(id)).map(sessionStream);
+      return { emptied, next: named.map(sessionStream).at(-1) };
+    },
+
+    async expireLandmarks() {
+      await flush();
+      await dropUnpinned(cluster);
+      return undefined;
+    },
+
+    async removeStreams(streams) {
+      await flush();
+      for (const slice of slicesOf(streams, STREAMS_PER_DELETION)) {
+        for (const table of TABLES_BY_STREAM) await cluster.delete(table, isIn('stream', slice));
+      }
+    },
+
+    async marksOfPlayer(player) {
+      const rows = await cluster.select(
+        { event: text('event') },
+        sql`FROM ${cluster.table('landmarks')} FINAL WHERE type = 'mark' AND ${namesPlayer(player)} ORDER BY t, id`,
+      );
+      return rows.map(({ event }) => JSON.parse(event));
+    },
+
+    async removeMarksOfPlayer(player) {
+      await cluster.delete('changes', sql`channel = ${Channel.news} AND ${namesPlayer(player)}`);
+      await cluster.delete('landmarks', sql`type = 'mark' AND ${namesPlayer(player)}`);
+    },
+
+    async rewriteChunk(stream, { start, node = 0, lastBatch, part, eventCount, body }) {
+      const isThatChunk = sql`stream = ${stream} AND start_t = ${start} AND node = ${node}
+        AND last_batch = ${lastBatch} AND part = ${part}`;
+      const numbers = Object.keys(TABLES.chunks.columns).filter((name) => name !== 'stream' && name !== 'body');
+      const [old] = await cluster.select(
+        Object.fromEntries(numbers.map((name) => [name, number(name)])),
+        sql`FROM ${cluster.table('chunks')} FINAL WHERE ${isThatChunk}`,
+      );
+      if (!old) return;
+      const rewritten = { ...old, day: old.day, stream, version: old.version + 1, event_count: eventCount, body };
+      if (eventCount > 0) await cluster.insert('chunks', [rewritten]);
+      await cluster.delete('chunks', sql`${isThatChunk} AND version <= ${old.version}`);
+    },
+  };
+}
+
+/** ClickHouse gives room back by itself, some minutes after a deletion. */
+export function clickHouseDisk(own: DiskStore, cluster: Cluster, membership: Membership): DiskStore {
+  const samples = async (): Promise<UsageSample[]> => (await membership.load(SAMPLES)) ?? [];
+  return {
+    async use() {
+      const days = await storedDays(cluster);
+      const oldest = Math.min(...days.filter(({ table, day }) => table === 'chunks' && day > 0).map(({ day }) => day));
+      return {
+        usedBytes: days.reduce((sum, { byteCount }) => sum + byteCount, 0),
+        reusableBytes: 0,
+        oldestReceivedAt: oldest === Infinity ? null : oldest * DAY_MS,
+      };
+    },
+    // 18.16 cannot tell.
+    room: async () => null,
+    release: own.release,
+    emptyLog: own.emptyLog,
+    samples,
+    async addSample(sample, dropBefore) {
+      await membership.save(SAMPLES, [...(await samples()).filter(({ at }) => at >= dropBefore), sample]);
+    },
+  };
+}

@@ -1,0 +1,99 @@
+/** Creates and migrates the tables. Nodes may start together, so every step is safe to repeat. */
+import { UserError } from '@/lib/model/errors';
+import type { Cluster } from './cluster';
+import { number, text } from './row-binary';
+import { identifier, Sql, sql } from './sql';
+import { TABLES, type TableName } from './tables';
+
+function columnList(columns: Record<string, string>): Sql {
+  return new Sql(
+    Object.entries(columns)
+      .map((column) => column.join(' '))
+      .join(', '),
+  );
+}
+
+async function createTable(cluster: Cluster, name: TableName): Promise<void> {
+  const { columns, key, shardBy, granuleRows } = TABLES[name];
+  const { database } = cluster.endpoints;
+  const shardTable = cluster.shardTableName(name);
+  const engine = cluster.isReplicated
+    ? sql`ReplicatedReplacingMergeTree(${`/clickhouse/tables/{shard}/${database}/${shardTable}`}, '{replica}', version)`
+    : sql`ReplacingMergeTree(version)`;
+  await cluster.define(
+    (onCluster) => sql`CREATE TABLE IF NOT EXISTS ${cluster.shardTable(name)} ${onCluster} (${columnList(columns)})
+      ENGINE = ${engine} PARTITION BY day ORDER BY (${new Sql(key)}) SETTINGS index_granularity = ${granuleRows}`,
+  );
+  if (cluster.layout.name === undefined) return;
+  const spanning = sql`Distributed(${cluster.layout.name}, ${database}, ${shardTable}, ${new Sql(shardBy)})`;
+  await cluster.define(
+    (onCluster) =>
+      sql`CREATE TABLE IF NOT EXISTS ${cluster.table(name)} ${onCluster} (${columnList(columns)}) ENGINE = ${spanning}`,
+  );
+}
+
+async function createTables(cluster: Cluster): Promise<void> {
+  for (const name of Object.keys(TABLES) as TableName[]) await createTable(cluster, name);
+  const { name } = cluster.layout;
+  if (name === undefined) return;
+  const systemTables = [
+    ['parts', 'parts', 'database String, table String, partition String, active UInt8, bytes_on_disk UInt64'],
+    ['hosts', 'clusters', 'cluster String, shard_num UInt32, is_local UInt8'],
+  ] as const;
+  for (const [table, source, columns] of systemTables) {
+    await cluster.define(
+      (onCluster) => sql`CREATE TABLE IF NOT EXISTS ${cluster.table(table)} ${onCluster} (${new Sql(columns)})
+        ENGINE = Distributed(${name}, 'system', ${source})`,
+    );
+  }
+}
+
+/** The schema's version is the number of these that it has had. A released one never changes; add the next. */
+const MIGRATIONS = [createTables];
+
+/** A view, because one statement makes it alike on every server, with nothing to replicate. */
+function markerOf(cluster: Cluster, version: number): Sql {
+  return sql`${identifier(cluster.endpoints.database)}.${identifier(`isotrace_schema_${version}`)}`;
+}
+
+async function storedSchema(cluster: Cluster): Promise<{ version: number; clusterName?: string }> {
+  const markers = await cluster.select(
+    { version: number('toUInt32(substring(name, 17))') },
+    sql`FROM system.tables WHERE database = ${cluster.endpoints.database} AND match(name, ${'^isotrace_schema_\\d+$'})`,
+  );
+  const version = Math.max(0, ...markers.map((marker) => marker.version));
+  if (version === 0) return { version };
+  const [{ name }] = await cluster.select({ name: text('cluster') }, sql`FROM ${markerOf(cluster, version)}`);
+  return { version, clusterName: name || undefined };
+}
+
+/** Once the tables exist, they say which cluster they are on, and no node need name it. */
+export async function prepareSchema(cluster: Cluster, namedCluster: string | undefined): Promise<void> {
+  const { database } = cluster.endpoints;
+  await cluster.endpoints.greet();
+  const { version, clusterName } = await storedSchema(cluster);
+  if (version > MIGRATIONS.length) {
+    throw new UserError(
+      'unsupported',
+      `the database "${database}" was set up by a newer Isotrace (schema ${version}; this one knows up to ${MIGRATIONS.length}). Upgrade Isotrace.`,
+    );
+  }
+  if (version > 0 && namedCluster !== undefined && namedCluster !== clusterName) {
+    const actual = clusterName === undefined ? 'one server' : `the cluster "${clusterName}"`;
+    throw new UserError('conflict', `the tables in "${database}" are on ${actual}, not on "${namedCluster}"`);
+  }
+  await cluster.learnLayout(version > 0 ? clusterName : namedCluster);
+  if (version === MIGRATIONS.length) return;
+  const absent = sql`FROM system.databases WHERE name = ${database}`;
+  // A user who was given a database may have no right to make one.
+  if (cluster.layout.name !== undefined || (await cluster.select({ name: text('name') }, absent)).length === 0) {
+    await cluster.define((onCluster) => sql`CREATE DATABASE IF NOT EXISTS ${identifier(database)} ${onCluster}`);
+  }
+  for (let next = version; next < MIGRATIONS.length; next++) {
+    await MIGRATIONS[next](cluster);
+    await cluster.define(
+      (onCluster) => sql`CREATE VIEW IF NOT EXISTS ${markerOf(cluster, next + 1)} ${onCluster}
+        AS SELECT ${cluster.layout.name ?? ''} AS cluster FROM system.one`,
+    );
+  }
+}

@@ -1,0 +1,56 @@
+import type { Membership, ProblemStanding } from '../fleet';
+import type { Connection } from './connection';
+import { insertLandmark } from './landmarks';
+import { noteInProblem } from './problem-counts';
+
+export function loadState<Value>(connection: Connection, name: string): Value | undefined {
+  const [body] = connection.column<string>('SELECT body FROM fleet_state WHERE name = ?', name);
+  return body === undefined ? undefined : JSON.parse(body);
+}
+
+export function saveState(connection: Connection, name: string, value: unknown): void {
+  connection.run('INSERT OR REPLACE INTO fleet_state VALUES (?, ?)', name, JSON.stringify(value));
+}
+
+export function sqliteMembership(connection: Connection): Membership {
+  return {
+    load: async (name) => loadState(connection, name),
+    save: async (name, value) => saveState(connection, name, value),
+
+    async copyLandmarks(landmarks, now, cursor) {
+      connection.transaction(() => {
+        for (const landmark of landmarks) insertLandmark(connection, landmark, now, true);
+        saveState(connection, ...cursor);
+      });
+    },
+
+    async problemStandings() {
+      const rows = connection.all<ProblemStanding & { id: string }>(
+        'SELECT id, state, state_changed_at AS stateChangedAt FROM problems WHERE state_changed_at IS NOT NULL',
+      );
+      return new Map(rows.map(({ id, ...standing }) => [id, standing]));
+    },
+
+    async setProblemState({ id, cause, verdict, origin, lastSeen }, state, now) {
+      connection.run(
+        `INSERT INTO problems (id, cause, verdict, origin, state, state_changed_at, resolved_through)
+         VALUES (:id, :cause, :verdict, :origin, :state, :now, :lastSeen)
+         ON CONFLICT DO UPDATE SET state = :state, state_changed_at = :now, resolved_through = :lastSeen`,
+        { id, cause, verdict, origin, state, now, lastSeen },
+      );
+    },
+
+    async noteInProblems(findings, now) {
+      return connection.transaction(() =>
+        findings.flatMap(({ finding, origin }) => noteInProblem(connection, finding, origin, now)),
+      );
+    },
+
+    async sessionsNamed(after, limit) {
+      const named = ['case_exhibits', 'bookmarks', 'client_logs', 'clips'].map(
+        (table) => `SELECT session FROM ${table} WHERE session > :after`,
+      );
+      return connection.column(`${named.join(' UNION ')} ORDER BY 1 LIMIT :limit`, { after, limit });
+    },
+  };
+}

@@ -1,0 +1,177 @@
+/** Reads the rows that the outbox's entries stand for, as they are now. An entry whose row has gone gives none. */
+import { createHash } from 'node:crypto';
+import { spansServers, type Tally } from '@/lib/diagnose/judge/population';
+import { DAY_MS, MINUTE_MS } from '@/lib/model/durations';
+import type { Finding } from '@/lib/model/finding';
+import { kindOfStream, ownerOfStream, streamOfEvent } from '@/lib/model/stream';
+import { Channel, MAX_MATCHED_PLAYERS, type Shipment, type ShippedTable } from '../fleet';
+import type { Landmark } from '../landmarks';
+import { STREAM_ID } from './chunks';
+import type { Connection } from './connection';
+import type { EntryKind } from './outbox-sources';
+
+export interface Entry {
+  seq: number;
+  stream: string;
+  kind: EntryKind;
+  ref: string | number;
+}
+
+type Row = Record<string, unknown>;
+
+const FOR_EVER = 0;
+const LAST_DAY = 65_535;
+/** A stream's other rows must not expire before a chunk that was still in the head when they were shipped. */
+const HEAD_MARGIN_MS = 10 * MINUTE_MS;
+
+function dayOf(t: number): number {
+  return Math.min(LAST_DAY, Math.max(1, Math.floor(t / DAY_MS)));
+}
+
+function expires(event: Landmark): boolean {
+  return event.type === 'mark' ? event.kind !== 'deploy' : event.type === 'gap' && event.session !== undefined;
+}
+
+export class ShipmentBuilder {
+  readonly rows: Shipment['rows'] = {};
+  byteCount = 0;
+  private readonly days = new Map<string, number>();
+  private version = 0;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly now: number,
+  ) {}
+
+  add(entry: Entry): void {
+    this.version = entry.seq;
+    this[entry.kind](entry);
+  }
+
+  private put(table: ShippedTable, day: number, row: Row | undefined): void {
+    if (!row) return;
+    this.rows[table] ??= [];
+    this.rows[table].push(Object.assign(row, { version: this.version, day }));
+    this.byteCount += 100 + ((row.body as ArrayLike<unknown> | undefined)?.length ?? 0);
+  }
+
+  /** What is derived from a stream expires with its last chunk, however much later it was revised. */
+  private dayOfStream(stream: string): number {
+    let day = this.days.get(stream);
+    if (day === undefined) {
+      const sql = `SELECT received_at FROM chunks WHERE stream = ${STREAM_ID} ORDER BY start_t DESC LIMIT 1`;
+      const [receivedAt] = this.connection.column<number>(sql, stream);
+      day = dayOf(receivedAt === undefined ? this.now : receivedAt + HEAD_MARGIN_MS);
+      this.days.set(stream, day);
+    }
+    return day;
+  }
+
+  private chunk({ stream, ref }: Entry): void {
+    const sql = `SELECT * FROM chunks WHERE id = ? AND stream = ${STREAM_ID} AND length(body) > 0`;
+    const chunk = this.connection.get<Row & { received_at: number }>(sql, ref, stream);
+    if (!chunk) return;
+    this.put('chunks', dayOf(chunk.received_at), { ...chunk, stream });
+    const [server] =
+      kindOfStream(stream) === 'session'
+        ? this.connection.column('SELECT server FROM sessions WHERE id = ?', ownerOfStream(stream))
+        : [];
+    // An empty box, as NaN, overlaps no other.
+    const box = chunk.min_col === null && { min_col: NaN, min_row: NaN, max_col: NaN, max_row: NaN };
+    this.put('places', dayOf(chunk.received_at), { ...chunk, ...box, stream, server, body: undefined });
+  }
+
+  /** An empty body says that it was dropped. */
+  private keyframe({ stream, ref: t }: Entry): void {
+    const [body] = this.connection.column(
+      `SELECT body FROM keyframes WHERE stream = ${STREAM_ID} AND t = ?`,
+      stream,
+      t,
+    );
+    this.put('keyframes', this.dayOfStream(stream), { stream, t, body });
+  }
+
+  private session({ stream }: Entry): void {
+    const id = ownerOfStream(stream);
+    const row = this.connection.get<Row>(
+      'SELECT sessions.*, corrections, sealed_through FROM sessions LEFT JOIN streams ON key = ? WHERE sessions.id = ?',
+      ...[stream, id],
+    );
+    const maps = this.connection.column('SELECT map FROM session_maps WHERE session = ?', id);
+    this.put('sessions', this.dayOfStream(stream), row && Object.assign(row, { stream, maps }));
+  }
+
+  private finding({ stream, ref: id }: Entry): void {
+    const stored = this.connection.get<{ body: string; successor: string | null; is_withdrawn: number }>(
+      `SELECT body, NULL AS successor, 0 AS is_withdrawn FROM findings WHERE id = :id
+       UNION ALL SELECT body, successor, 1 FROM withdrawn_findings WHERE id = :id`,
+      { id },
+    );
+    if (!stored) return;
+    const finding: Finding = JSON.parse(stored.body);
+    const [origin = null] = this.connection.column('SELECT origin FROM problems WHERE id = ?', finding.problem);
+    const renamed = { start_t: finding.start, end_t: finding.end, client_build: finding.clientBuild };
+    this.put('findings', this.dayOfStream(stream), { ...finding, ...renamed, ...stored, stream, origin });
+    const body = JSON.stringify({ finding: stored.is_withdrawn ? { ...finding, withdrawn: true } : finding, origin });
+    this.put('changes', dayOf(this.now), { channel: Channel.news, seq: this.version, stream, body });
+  }
+
+  private landmark({ ref }: Entry): void {
+    const sql = 'SELECT * FROM landmarks WHERE id = ? AND NOT is_copy';
+    const row = this.connection.get<Row & { event: string; received_at: number }>(sql, ref);
+    if (!row) return;
+    const event: Landmark = JSON.parse(row.event);
+    const names = {
+      stream: streamOfEvent(event),
+      player: row.player,
+      accused: event.type === 'mark' ? event.accused : '',
+    };
+    this.put('landmarks', expires(event) ? dayOf(row.received_at) : FOR_EVER, { ...row, ...names });
+    if (event.type === 'gap' && event.data?.deliberate === true) return;
+    const change = { ...names, seq: this.version, body: `{"landmark":${row.event}}` };
+    // A node that joins a year later needs the ground too.
+    const isGround = event.type === 'map' || (event.type === 'object' && event.server === undefined);
+    if (isGround) this.put('changes', FOR_EVER, { ...change, channel: Channel.ground });
+    else this.put('changes', dayOf(this.now), { ...change, channel: Channel.news });
+  }
+
+  private cohort({ ref }: Entry): void {
+    const sql = 'SELECT server, build, map, client_build AS clientBuild, network FROM rollup_cohorts WHERE id = ?';
+    this.put('cohorts', FOR_EVER, { id: ref, body: JSON.stringify(this.connection.get(sql, ref)) });
+  }
+
+  private rollup({ ref }: Entry): void {
+    const sql = 'SELECT * FROM rollups WHERE resolution_ms = ? AND start_t = ?';
+    this.put('rollups', FOR_EVER, this.connection.get(sql, ...JSON.parse(ref as string)));
+  }
+
+  private heat({ ref }: Entry): void {
+    const key = JSON.parse(ref as string);
+    const [layer, resolutionMs, start] = key;
+    const sql = 'SELECT * FROM heat WHERE (layer, resolution_ms, start_t, map, server) = (?, ?, ?, ?, ?)';
+    const isBulky = layer === 'traffic' && resolutionMs === MINUTE_MS;
+    this.put('heat', isBulky ? dayOf(start) : FOR_EVER, this.connection.get(sql, ...key));
+  }
+
+  private tally({ ref }: Entry): void {
+    const [cohort, player]: string[] = JSON.parse(ref as string);
+    if (!spansServers(cohort)) return;
+    const tallyOf = (whose: string): Tally =>
+      JSON.parse(
+        this.connection.column<string>('SELECT tally FROM cohorts WHERE cohort = ? AND player = ?', cohort, whose)[0] ??
+          '{}',
+      );
+    const tally = tallyOf(player);
+    if (player !== '' && tally[''] && tallyOf('')[''] > MAX_MATCHED_PLAYERS) return;
+    // These rows never expire, so they name nobody.
+    const digest = player && createHash('sha256').update(cohort).update(player).digest('base64').slice(0, 12);
+    const counts = { keys: Object.keys(tally), counts: Object.values(tally) };
+    this.put('tallies', FOR_EVER, { is_whole: Number(player === ''), cohort, player: digest, ...counts });
+  }
+
+  private pin({ stream }: Entry): void {
+    const sql = 'SELECT DISTINCT start_t AS start, end_t AS end FROM pins WHERE stream_key = ?';
+    const ranges = this.connection.all(sql, stream);
+    this.put('pins', FOR_EVER, { stream, body: ranges.length > 0 ? JSON.stringify(ranges) : '' });
+  }
+}
