@@ -1,4 +1,4 @@
-// Builds dist/: the command line and its workers, the agents, and the dashboard.
+// Builds dist/: the command line and its workers, the demo's maps, the agents, and the dashboard.
 // Name parts to build only those. With --changed, a part whose sources are as they were is skipped.
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
@@ -19,7 +19,7 @@ function filesUnder(path) {
 async function buildServer() {
   // Each worker is an entry of its own, beside cli.js, which finds it by name.
   const workers = filesUnder('server').filter((path) => path.endsWith('.worker.ts'));
-  for (const name of readdirSync('dist')) if (name.startsWith('chunk-')) rmSync(join('dist', name));
+  for (const name of readdirSync('dist')) if (/^chunk-|\.worker\.js$/.test(name)) rmSync(join('dist', name));
   await build({
     ...forNode,
     format: 'esm',
@@ -82,6 +82,10 @@ function writeAgentPackage() {
   writeFileSync(`${folder}/package.json`, `${JSON.stringify(manifest, null, 2)}\n`);
 }
 
+function buildDemoMaps() {
+  run(process.execPath, ['--import', 'tsx', 'server/demo/art/save-maps.ts', 'dist/demo-maps']);
+}
+
 function buildLua() {
   cpSync('lib/agent-lua/isotrace.lua', 'dist/lua/isotrace.lua');
   cpSync('lib/agent-lua/luanti', 'dist/luanti/isotrace', { recursive: true });
@@ -101,7 +105,8 @@ function buildDashboard() {
 }
 
 const PARTS = {
-  server: { build: buildServer, sources: ['server', 'db', 'lib'] },
+  server: { build: buildServer, sources: ['server', 'db', 'lib'], needs: ['demo-maps'] },
+  'demo-maps': { build: buildDemoMaps, sources: ['server/demo/art', 'server/demo/game'] },
   agent: { build: buildAgent, sources: ['lib/agent', 'lib/wire', 'lib/model'] },
   lua: { build: buildLua, sources: ['lib/agent-lua'] },
   examples: { build: buildExamples, sources: ['docs/examples', 'test/fixtures/golden'] },
@@ -118,7 +123,8 @@ function fingerprint(sources) {
 
 const { values, positionals } = parseArgs({ options: { changed: { type: 'boolean' } }, allowPositionals: true });
 mkdirSync('dist', { recursive: true });
-for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+const named = positionals.length > 0 ? positionals : Object.keys(PARTS);
+for (const name of new Set(named.flatMap((part) => [part, ...(PARTS[part].needs ?? [])]))) {
   const stampPath = `dist/.${name}.stamp`;
   const stamp = fingerprint(PARTS[name].sources);
   if (values.changed && existsSync(stampPath) && readFileSync(stampPath, 'utf8') === stamp) continue;

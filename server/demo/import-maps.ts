@@ -1,32 +1,15 @@
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import { readdir, readFile } from 'node:fs/promises';
+import { basename } from 'node:path';
 import type { Engine } from '../engine/engine';
 import { importMap } from '../maps/import-map';
 
-/** Gives the demo's maps to the public map import, one at a time and the town first, drawn in a thread of its own. */
-export class MapArtist {
-  private readonly worker = new Worker(new URL('./art.worker.js', import.meta.url));
-  private importing: Promise<unknown> = Promise.resolve();
+/** Beside the built command line, with a zip for each map. */
+const FOLDER = new URL('./demo-maps/', import.meta.url);
 
-  constructor(private readonly engine: Engine) {}
-
-  /** Gives false when there was none left. */
-  async importNext(): Promise<boolean> {
-    this.worker.postMessage('next');
-    const [files] = await once(this.worker, 'message');
-    if (!files) return false;
-    this.importing = importMap(this.engine, files);
-    await this.importing;
-    return true;
-  }
-
-  async importRest(): Promise<void> {
-    while (await this.importNext());
-    await this.worker.terminate();
-  }
-
-  async stop(): Promise<void> {
-    await this.worker.terminate();
-    await Promise.allSettled([this.importing]);
+/** Gives the maps that the build drew to the public map import. */
+export async function importDemoMaps(engine: Engine): Promise<void> {
+  for (const name of await readdir(FOLDER)) {
+    const files = new Map([[name, await readFile(new URL(name, FOLDER))]]);
+    await importMap(engine, { map: basename(name, '.zip'), files });
   }
 }

@@ -5,7 +5,7 @@ import { allItems } from '@/lib/model/page';
 import type { Engine } from '../engine/engine';
 import type { Collector } from '../serve';
 import type { DemoWork } from './demo.worker';
-import { MapArtist } from './import-maps';
+import { importDemoMaps } from './import-maps';
 import { SERVERS } from './show/cast';
 
 export interface DemoOptions {
@@ -16,9 +16,9 @@ export interface DemoOptions {
 }
 
 export interface RunningDemo {
-  /** Resolves when the history and the town's map are stored. */
+  /** Resolves when the history and the maps are stored. */
   ready: Promise<unknown>;
-  /** Rejects if the game's thread or a later map fails. */
+  /** Rejects if the game's thread fails. */
   failed: Promise<never>;
   stop(): Promise<void>;
 }
@@ -61,15 +61,14 @@ export async function startDemo({ url, engine }: Collector, options: DemoOptions
     isPlaying = false;
   });
 
-  const artist = new MapArtist(engine);
-  // The other maps can wait, and would only hold up the first page.
-  const ready = Promise.all([playing, artist.importNext()]);
-  const failed = ready.then(() => artist.importRest()).then(() => crashed);
+  const importing = importDemoMaps(engine);
+  const ready = Promise.all([playing, importing]);
+  const failed = ready.then(() => crashed);
   // The caller hears of an early failure through `ready`, and may never wait for this.
   failed.catch(() => {});
 
   async function stop(): Promise<void> {
-    await artist.stop();
+    await Promise.allSettled([importing]);
     if (isPlaying) {
       worker.postMessage('stop');
       await once(worker, 'message');

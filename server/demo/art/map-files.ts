@@ -5,15 +5,12 @@ import type { Picture } from './picture';
 import { tiledFiles } from './tiled-map';
 
 /** All that a studio would hand to the map import. */
-export interface MapFiles {
+export interface DrawnMap {
   map: string;
   /** By relative path. */
   files: Map<string, Uint8Array>;
-  entry: string;
-  objects: string;
 }
 
-const TABLE = 'objects.csv';
 const COLUMNS = [
   ...['id', 'kind', 'col', 'row', 'index', 'cols', 'rows', 'direction', 'fence', 'blocks'],
   ...['biasX', 'biasY', 'frames', 'frameMs', 'animationBiasX', 'animationBiasY'],
@@ -29,7 +26,7 @@ function placedRows(map: GameMap): Record<string, unknown>[] {
     }));
 }
 
-function filesOf(map: GameMap, tiles: Map<string, Picture>, drawn: Map<string, Art | undefined>): MapFiles {
+function filesOf(map: GameMap, tiles: Map<string, Picture>, drawn: Map<string, Art | undefined>): DrawnMap {
   const files = tiledFiles(map, tiles);
   const rows = placedRows(map);
   const looks = map.objects.flatMap(({ kind, direction, fence }) => [
@@ -45,12 +42,12 @@ function filesOf(map: GameMap, tiles: Map<string, Picture>, drawn: Map<string, A
     for (const [name, picture] of Object.entries(art?.images ?? {})) files.set(`art/${name}.png`, picture.toPng());
   }
   const lines = [COLUMNS, ...rows.map((row) => COLUMNS.map((column) => row[column] ?? ''))];
-  files.set(TABLE, new TextEncoder().encode(lines.map((cells) => `${cells.join(',')}\n`).join('')));
-  return { map: map.id, files, entry: `${map.id}.tmj`, objects: TABLE };
+  files.set('objects.csv', new TextEncoder().encode(lines.map((cells) => `${cells.join(',')}\n`).join('')));
+  return { map: map.id, files };
 }
 
 /** Draws the demo's maps, one at a time. They come out the same every time. */
-export function* drawMaps(maps: readonly GameMap[] = [riverside(), marches(), quarry()]): Generator<MapFiles> {
+export function* drawMaps(maps: readonly GameMap[] = [riverside(), marches(), quarry()]): Generator<DrawnMap> {
   const tiles = new Map<string, Picture>();
   const objects = new Map<string, Art | undefined>();
   for (const map of maps) yield filesOf(map, tiles, objects);

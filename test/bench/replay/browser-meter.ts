@@ -1,9 +1,5 @@
 import { openPage } from '../../support/browser';
 
-export function percentile(values, share) {
-  return values.toSorted((one, other) => one - other)[Math.ceil(values.length * share) - 1];
-}
-
 /** Runs in the page before its own scripts. It notes when the replay is first whole on screen, and times seeks. */
 const STOPWATCH = `
   const isShown = () =>

@@ -1,7 +1,8 @@
 import { startCli } from '../../support/cli';
 import { seededRandom } from '../../support/random';
 import { temporaryFolder } from '../../support/temporary-folder';
-import { meteredPage, percentile } from './browser-meter';
+import { percentile } from '../production/figures';
+import { meteredPage } from './browser-meter';
 import { MINUTE_MS, RECORDINGS, storeRecordings } from './recordings';
 
 const OPENINGS = 7;

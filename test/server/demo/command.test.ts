@@ -18,8 +18,7 @@ it('opens on history, plays on, and leaves neither its own folder nor a mark on 
   const fromTheStart = opened.filter(({ role, start }) => role === 'player' && start < Date.now() - 24_000);
   expect(new Set(fromTheStart.map(({ player }) => player)).size).toBeGreaterThanOrEqual(5);
   const importCounts = async () => (await demo.get('maps')).items.map(({ map, imports }) => `${map} ${imports}`);
-  expect(await importCounts()).toContain('riverside 1');
-  await expect.poll(importCounts).toEqual(['marches 1', 'quarry 1', 'riverside 1']);
+  expect(await importCounts()).toEqual(['marches 1', 'quarry 1', 'riverside 1']);
   const now = Date.now();
   await expect.poll(async () => (await demo.sessions()).some(({ end }) => end > now)).toBe(true);
   expect(readdirSync(temporary)).toHaveLength(1);

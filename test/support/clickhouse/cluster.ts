@@ -1,8 +1,9 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findClickHouseServer } from '../../../config/system-packages.js';
+import { freePort } from '../free-port';
 import { temporaryFolder } from '../temporary-folder';
-import { answersPing, freePort, LOOPBACK, startServerProcess } from './processes';
+import { answersPing, LOOPBACK, startServerProcess } from './processes';
 import { serverXml, usersXml } from './settings';
 import { startZooKeeper } from './zookeeper';
 

@@ -1,8 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { CHDB_FOLDER } from '../../../config/system-packages.js';
+import { freePort } from '../free-port';
 import { temporaryFolder } from '../temporary-folder';
-import { answersPing, freePort, LOOPBACK, startServerProcess } from './processes';
+import { answersPing, LOOPBACK, startServerProcess } from './processes';
 
 const SERVER_PATH = fileURLToPath(new URL('chdb-server.js', import.meta.url));
 

@@ -1,30 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export const LOOPBACK = '127.0.0.1';
 
 const START_TIMEOUT_MS = 90_000;
 const KEPT_OUTPUT_CHARACTERS = 8000;
-
-// Below the ports that the system lends to outgoing connections, so that none is taken while its server is down.
-const FIRST_PORT = 12_000;
-const PORT_COUNT = 20_000;
-let portCursor = process.pid * 97;
-
-export async function freePort() {
-  const port = FIRST_PORT + (portCursor++ % PORT_COUNT);
-  const probe = createServer();
-  try {
-    await once(probe.listen(port, LOOPBACK), 'listening');
-  } catch (error) {
-    if (error.code === 'EADDRINUSE') return freePort();
-    throw error;
-  }
-  await once(probe.close(), 'close');
-  return port;
-}
 
 /**
  * Starts a server, and resolves to a way to kill it once `isReady` holds. The kernel kills it when this process

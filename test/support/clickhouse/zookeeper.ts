@@ -3,7 +3,8 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { ZOOKEEPER_JAR } from '../../../config/system-packages.js';
-import { freePort, LOOPBACK, startServerProcess } from './processes';
+import { freePort } from '../free-port';
+import { LOOPBACK, startServerProcess } from './processes';
 
 const SMALL_JVM = ['-Xmx128m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-XX:-UsePerfData'];
 
