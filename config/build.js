@@ -16,24 +16,29 @@ function filesUnder(path) {
     .flatMap((name) => filesUnder(join(path, name)));
 }
 
+/**
+ * Bundling turns each top-level `const` into a `var`, which V8 must load again at every use. Turning the constants and
+ * classes back, which their capital letter tells, takes a fifth off the loops over rows.
+ */
+async function bundle(options) {
+  const { outputFiles } = await build({ ...forNode, ...options, write: false });
+  for (const { path, text } of outputFiles) {
+    const mode = text.startsWith('#!') ? 0o755 : 0o644;
+    writeFileSync(path, text.replace(/^var (?=[A-Z]\w* = )/gm, 'const '), { mode });
+  }
+}
+
 async function buildServer() {
-  // Each worker is an entry of its own, beside cli.js, which finds it by name.
-  const workers = filesUnder('server').filter((path) => path.endsWith('.worker.ts'));
   for (const name of readdirSync('dist')) if (/^chunk-|\.worker\.js$/.test(name)) rmSync(join('dist', name));
-  await build({
-    ...forNode,
-    format: 'esm',
-    splitting: true,
-    entryPoints: [{ in: 'server/cli/main.ts', out: 'cli' }, ...workers],
-    entryNames: '[name]',
-    chunkNames: 'chunk-[hash]',
-    outdir: 'dist',
-  });
+  const output = { format: 'esm', entryNames: '[name]', chunkNames: 'chunk-[hash]', outdir: 'dist' };
+  await bundle({ ...output, splitting: true, entryPoints: [{ in: 'server/cli/main.ts', out: 'cli' }] });
+  // Each worker stands beside cli.js, which finds it by name. It is whole, since V8 folds no constant across files.
+  await bundle({ ...output, entryPoints: filesUnder('server').filter((path) => path.endsWith('.worker.ts')) });
 }
 
 async function buildAgent() {
-  await build({ ...forNode, entryPoints: ['lib/agent/index.ts'], format: 'esm', outfile: 'dist/agent.js' });
-  await build({ ...forNode, entryPoints: ['lib/agent/index.ts'], format: 'cjs', outfile: 'dist/agent.cjs' });
+  await bundle({ entryPoints: ['lib/agent/index.ts'], format: 'esm', outfile: 'dist/agent.js' });
+  await bundle({ entryPoints: ['lib/agent/index.ts'], format: 'cjs', outfile: 'dist/agent.cjs' });
   run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'config/tsconfig.agent.json']);
   writePublicTypes();
   writeAgentPackage();

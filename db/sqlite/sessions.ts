@@ -73,6 +73,10 @@ export function sqliteSessions(connection: Connection): SessionStore {
     },
 
     async get(ids) {
+      // Diagnosis asks for one at a time, where the list would cost more than the look-up.
+      if (ids.length === 1) {
+        return connection.all<SessionRow>(`${SELECT_SESSIONS} WHERE sessions.id = ?`, ids[0]).map(sessionOfRow);
+      }
       const sql = `${SELECT_SESSIONS} WHERE sessions.id IN (SELECT value FROM json_each(?))`;
       return connection.all<SessionRow>(sql, JSON.stringify(ids)).map(sessionOfRow);
     },

@@ -63,7 +63,11 @@ export function sqliteWindows(connection: Connection): WindowStore {
 
     async list(query) {
       const { sql, values } = conditionsOf(query);
-      return connection.all<StoredWindow>(`SELECT * FROM session_windows WHERE ${sql}`, ...values).map(parse);
+      // The keys first, from the index alone, or SQLite would fetch each summary before it looks at the flags.
+      const keys = `SELECT session, minute FROM session_windows WHERE ${sql}`;
+      return connection
+        .all<StoredWindow>(`SELECT * FROM session_windows WHERE (session, minute) IN (${keys})`, ...values)
+        .map(parse);
     },
 
     async keys(query) {

@@ -1,7 +1,7 @@
 import { messageOf, UserError } from '../model/errors';
 import type { GameEvent, Rejection } from '../model/events';
 import { MAX_BATCH_EVENTS, MAX_ID_LENGTH, MAX_LINE_BYTES } from '../model/limits';
-import { kindOfStream, ownerOfStream, type StreamKey, streamOfEvent } from '../model/stream';
+import { kindOfStream, type StreamKey, streamOfEvent } from '../model/stream';
 import { findEventError } from '../model/validate-event';
 import { type BatchEntry, BatchWriter, readBatch } from '../wire/batch';
 import { WireError } from '../wire/bytes';
@@ -50,23 +50,25 @@ function checkEntry(entry: BatchEntry, firstLine: number, rejected: Rejection[])
   scratch.clear();
   decodeSegment(segment, scratch);
   const sampleKinds = sampleKindsOf(stream);
-  const bad = new Set<number>();
+  const hasTexts = scratch.texts.size > 0;
+  let bad: Set<number> | undefined;
   for (let index = 0; index < scratch.length; index++) {
-    const isPlain = sampleKinds & (1 << scratch.kind(index)) && !(scratch.texts.size > 0 && scratch.texts.has(index));
+    const isPlain = sampleKinds & (1 << scratch.kind(index)) && !(hasTexts && scratch.texts.has(index));
     if (isPlain && hasSampleFields(scratch, index)) continue;
     const error = findRowError(scratch, index, stream, sampleKinds);
     if (!error) continue;
+    bad ??= new Set();
     bad.add(index);
     rejected.push({ line: firstLine + index, error });
   }
-  if (bad.size === 0) return entry;
+  if (!bad) return entry;
   return { stream, segment: encodeSegment(scratch.filter((index) => !bad.has(index))).slice() };
 }
 
 /** A bit for each kind of sample that may stand in the stream. */
 function sampleKindsOf(stream: StreamKey): number {
   // A key is decoded from UTF-8, so of the rules for an id only the length can fail.
-  const { length } = ownerOfStream(stream);
+  const length = stream.length - 1;
   if (length === 0 || length > MAX_ID_LENGTH) return 0;
   const streamKind = kindOfStream(stream);
   return SAMPLE_LAYOUTS.reduce((bits, { owner, kind }) => (owner === streamKind ? bits | (1 << kind) : bits), 0);

@@ -30,8 +30,13 @@ export function packExtents(extents: Extent[]): Float64Array {
   const packed = new Float64Array(extents.length * NUMBERS_PER_EXTENT);
   let at = 0;
   for (const { start, end, box, hasEvents } of extents) {
-    for (const value of [start, end, box.minCol, box.minRow, box.maxCol, box.maxRow, Number(hasEvents)])
-      packed[at++] = value;
+    packed[at++] = start;
+    packed[at++] = end;
+    packed[at++] = box.minCol;
+    packed[at++] = box.minRow;
+    packed[at++] = box.maxCol;
+    packed[at++] = box.maxRow;
+    packed[at++] = Number(hasEvents);
   }
   return packed;
 }

@@ -9,7 +9,9 @@ export type StreamKey = string;
 const PREFIXES = { session: 's', server: 'v', map: 'm', global: 'g' } as const;
 export type StreamKind = keyof typeof PREFIXES;
 
-const KINDS = new Map(Object.entries(PREFIXES).map(([kind, prefix]) => [prefix as string, kind as StreamKind]));
+/** By the code of the prefix. */
+const KINDS: StreamKind[] = [];
+for (const [kind, prefix] of Object.entries(PREFIXES)) KINDS[prefix.charCodeAt(0)] = kind as StreamKind;
 
 const GLOBAL_STREAM: StreamKey = PREFIXES.global;
 
@@ -26,7 +28,7 @@ export function mapStream(map: string): StreamKey {
 }
 
 export function kindOfStream(stream: StreamKey): StreamKind | undefined {
-  return KINDS.get(stream[0]);
+  return KINDS[stream.charCodeAt(0)];
 }
 
 export function ownerOfStream(stream: StreamKey): string {

@@ -65,10 +65,3 @@ export function cover({ from, to }: Period, resolutionsMs: number[]): (Period & 
     ...cover({ from: inner.to, to }, finer),
   ];
 }
-
-/** The start of each step that a period touches, with the part of the period that lies in it. */
-export function* stepsOf({ from, to }: Period, stepMs: number): Generator<[start: number, overlapMs: number]> {
-  for (let start = floorTo(from, stepMs); start < to; start += stepMs) {
-    yield [start, Math.min(to, start + stepMs) - Math.max(from, start)];
-  }
-}

@@ -61,7 +61,7 @@ export function readBatch(batch: Uint8Array): BatchEntry[] {
   const version = reader.byte();
   if (version !== VERSION) throw new WireError(`expected version ${VERSION}, found ${version}`);
   const entries: BatchEntry[] = [];
-  for (let stream = reader.text(); stream !== ''; stream = reader.text()) {
+  for (let stream = reader.name(); stream !== ''; stream = reader.name()) {
     entries.push({ stream, segment: reader.block() });
   }
   if (reader.remaining > 0) throw new WireError(`found ${reader.remaining} bytes after the end`);

@@ -56,6 +56,22 @@ export class ByteWriter {
     this.varint(value < 0 ? -2 * value - 1 : 2 * value);
   }
 
+  /** Writes the first `count` of `values` as `signed` does. Those of one byte skip the general path. */
+  signedRun(values: Float64Array, count: number): void {
+    const { bytes } = this;
+    let at = this.length;
+    for (let index = 0; index < count; index++) {
+      const value = values[index];
+      if (value >= -64 && value < 64) bytes[at++] = (value << 1) ^ (value >> 31);
+      else {
+        this.length = at;
+        this.signed(value);
+        at = this.length;
+      }
+    }
+    this.length = at;
+  }
+
   double(value: number): void {
     this.view.setFloat64(this.length, value, true);
     this.length += 8;
@@ -98,6 +114,10 @@ export class ByteWriter {
 const doubleBytes = new Uint8Array(8);
 const doubleView = new DataView(doubleBytes.buffer);
 
+/** Names that were read lately, by a hash of their bytes. */
+const knownNames = new Array<string>(2 ** 16).fill('');
+const MAX_KNOWN_NAME_BYTES = 64;
+
 export class ByteReader {
   private offset = 0;
 
@@ -112,19 +132,12 @@ export class ByteReader {
     return this.bytes[this.offset++];
   }
 
+  /** Nearly all numbers take one byte, and this stays small enough to be inlined. */
   varint(): number {
-    const { bytes } = this;
-    let { offset } = this;
-    let value = 0;
-    for (let scale = 1; scale < 2 ** 56; scale *= 128) {
-      if (offset >= bytes.length) throw this.truncated(offset - this.offset + 1);
-      const byte = bytes[offset++];
-      value += (byte & 0x7f) * scale;
-      if (byte >= 0x80) continue;
-      this.offset = offset;
-      return value;
-    }
-    throw new WireError(`a number at byte ${this.offset} is longer than ${MAX_VARINT_BYTES} bytes`);
+    const { bytes, offset } = this;
+    if (offset >= bytes.length || bytes[offset] >= 0x80) return this.longVarint();
+    this.offset = offset + 1;
+    return bytes[offset];
   }
 
   signed(): number {
@@ -133,20 +146,24 @@ export class ByteReader {
     return zigzag & 1 ? -(zigzag + 1) / 2 : zigzag / 2;
   }
 
-  /** Reads `count` signed numbers into `target`. Nearly all take one byte, and those skip the general path. */
+  /** Reads `count` signed numbers into `target`. Those of one or two bytes skip the general path. */
   signedRun(target: Float64Array, count: number): void {
     const { bytes } = this;
+    const { length } = bytes;
     let { offset } = this;
     for (let index = 0; index < count; index++) {
-      const byte = offset < bytes.length ? bytes[offset] : 0x80;
-      if (byte < 0x80) {
-        target[index] = (byte >> 1) ^ -(byte & 1);
-        offset++;
+      let zigzag = offset < length ? bytes[offset] : 0x80;
+      if (zigzag < 0x80) offset++;
+      else if (offset + 1 < length && bytes[offset + 1] < 0x80) {
+        zigzag = (zigzag & 0x7f) | (bytes[offset + 1] << 7);
+        offset += 2;
       } else {
         this.offset = offset;
         target[index] = this.signed();
         offset = this.offset;
+        continue;
       }
+      target[index] = (zigzag >> 1) ^ -(zigzag & 1);
     }
     this.offset = offset;
   }
@@ -171,6 +188,44 @@ export class ByteReader {
     } catch {
       throw new WireError(`the text that ends at byte ${this.offset} is not UTF-8`);
     }
+  }
+
+  /**
+   * As `text`, for one that comes again and again. Giving the same string each time spares the decoder, and every
+   * map that it is looked up in finds its hash ready.
+   */
+  name(): string {
+    const { bytes, offset } = this;
+    const length = this.varint();
+    const start = this.offset;
+    this.offset = offset;
+    if (length > MAX_KNOWN_NAME_BYTES || start + length > bytes.length) return this.text();
+    let hash = 0;
+    for (let index = 0; index < length; index++) hash = Math.imul(hash ^ bytes[start + index], 0x9e3779b1);
+    const slot = hash >>> 16;
+    const known = knownNames[slot];
+    let isSame = known.length === length;
+    for (let index = 0; isSame && index < length; index++) {
+      isSame = bytes[start + index] < 0x80 && bytes[start + index] === known.charCodeAt(index);
+    }
+    if (isSame) this.offset = start + length;
+    else knownNames[slot] = this.text();
+    return knownNames[slot];
+  }
+
+  private longVarint(): number {
+    const { bytes } = this;
+    let { offset } = this;
+    let value = 0;
+    for (let scale = 1; scale < 2 ** 56; scale *= 128) {
+      if (offset >= bytes.length) throw this.truncated(offset - this.offset + 1);
+      const byte = bytes[offset++];
+      value += (byte & 0x7f) * scale;
+      if (byte >= 0x80) continue;
+      this.offset = offset;
+      return value;
+    }
+    throw new WireError(`a number at byte ${this.offset} is longer than ${MAX_VARINT_BYTES} bytes`);
   }
 
   private truncated(expected: number): WireError {

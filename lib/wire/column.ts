@@ -67,13 +67,25 @@ export function readColumn(
   const stored = scratchFor(count);
   reader.signedRun(stored, encoding === Encoding.Line ? Math.min(count, 2) : count);
   let integer = stored[0];
-  let difference = encoding === Encoding.Line ? stored[1] : 0;
   target[offsets[0] + field] = integer / scale;
-  for (let index = 1; index < count; index++) {
-    if (encoding === Encoding.SecondDifferences) difference += stored[index];
-    else if (encoding === Encoding.FirstDifferences) difference = stored[index];
-    integer += difference;
-    target[offsets[index] + field] = integer / scale;
+  // A loop for each encoding, since this is the collector's hottest code.
+  if (encoding === Encoding.Line) {
+    const difference = stored[1];
+    for (let index = 1; index < count; index++) {
+      integer += difference;
+      target[offsets[index] + field] = integer / scale;
+    }
+  } else if (encoding === Encoding.FirstDifferences) {
+    for (let index = 1; index < count; index++) {
+      integer += stored[index];
+      target[offsets[index] + field] = integer / scale;
+    }
+  } else {
+    for (let index = 1, difference = 0; index < count; index++) {
+      difference += stored[index];
+      integer += difference;
+      target[offsets[index] + field] = integer / scale;
+    }
   }
 }
 
@@ -112,26 +124,24 @@ function findScaleAmong(values: Float64Array, count: number, firstCode: number, 
   return code;
 }
 
+/** Turns the integers in the scratch into their differences, in place, and writes them. */
 function writeIntegers(writer: ByteWriter, code: number, count: number): void {
   const integers = scratch;
   // Steady motion makes second differences small; noise, such as a ping, makes them larger.
   let firstSize = 0;
   let secondSize = 0;
-  for (let index = 2; index < count; index++) {
+  for (let index = count - 1; index > 0; index--) {
     const difference = integers[index] - integers[index - 1];
-    firstSize += Math.abs(difference);
-    secondSize += Math.abs(difference - (integers[index - 1] - integers[index - 2]));
+    if (index < count - 1) secondSize += Math.abs(integers[index + 1] - difference);
+    if (index > 1) firstSize += Math.abs(difference);
+    integers[index] = difference;
   }
-  const useSecond = secondSize < firstSize;
   if (secondSize === 0) writer.byte(Encoding.Line);
-  else writer.byte(useSecond ? Encoding.SecondDifferences : Encoding.FirstDifferences);
-  writer.byte(code);
-  writer.signed(integers[0]);
-  const written = secondSize === 0 ? Math.min(count, 2) : count;
-  let previous = 0;
-  for (let index = 1; index < written; index++) {
-    const difference = integers[index] - integers[index - 1];
-    writer.signed(difference - previous);
-    if (useSecond) previous = difference;
+  else if (secondSize >= firstSize) writer.byte(Encoding.FirstDifferences);
+  else {
+    writer.byte(Encoding.SecondDifferences);
+    for (let index = count - 1; index > 1; index--) integers[index] -= integers[index - 1];
   }
+  writer.byte(code);
+  writer.signedRun(integers, secondSize === 0 ? Math.min(count, 2) : count);
 }

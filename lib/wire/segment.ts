@@ -40,20 +40,29 @@ function hasField(shape: number, field: number): boolean {
 }
 
 function classifyRows({ values, length, texts }: Rows): void {
+  const indexes = shapeIndexes;
   shapes.length = 0;
-  const hasTexts = texts.size > 0;
+  // Few rows have a text, so those are marked first, and no other is looked up.
+  for (let index = 0; index < length; index++) indexes[index] = 0;
+  for (const index of texts.keys()) indexes[index] = TEXT_BIT;
   for (let index = 0; index < length; index++) {
     const offset = index * ROW_STRIDE;
-    let shape = values[offset] | 0;
+    let shape = values[offset] | indexes[index];
     for (let field = Field.Seq; field < ROW_STRIDE; field++) {
       if (!Number.isNaN(values[offset + field])) shape |= 1 << field;
     }
-    if (hasTexts && texts.has(index)) shape |= TEXT_BIT;
     let shapeIndex = 0;
     while (shapeIndex < shapes.length && shapes[shapeIndex] !== shape) shapeIndex++;
-    shapes[shapeIndex] = shape;
-    shapeIndexes[index] = shapeIndex;
+    if (shapeIndex === shapes.length) shapes.push(shape);
+    indexes[index] = shapeIndex;
   }
+}
+
+function gatherColumn(values: Float64Array, field: number, count: number): Float64Array {
+  const gathered = column;
+  const rowOffsets = offsets;
+  for (let index = 0; index < count; index++) gathered[index] = values[rowOffsets[index] + field];
+  return gathered;
 }
 
 /** The result is a view that the next call overwrites; `slice` it to keep it. */
@@ -72,9 +81,7 @@ export function encodeSegment(rows: Rows): Uint8Array {
     const shape = shapes[shapeIndex];
     const count = gatherShape(shapeIndex, length, 0);
     for (let field = Field.T; field < ROW_STRIDE; field++) {
-      if (!hasField(shape, field)) continue;
-      for (let index = 0; index < count; index++) column[index] = values[offsets[index] + field];
-      writeColumn(writer, column, count);
+      if (hasField(shape, field)) writeColumn(writer, gatherColumn(values, field, count), count);
     }
     if (!(shape & TEXT_BIT)) continue;
     for (let index = 0; index < count; index++) writer.text(rows.texts.get(offsets[index] / ROW_STRIDE) as string);
@@ -101,10 +108,11 @@ function readShapes(reader: ByteReader, length: number): void {
     if (shape >= TEXT_BIT * 2) throw new WireError(`expected a shape below ${TEXT_BIT * 2}, found ${shape}`);
     shapes.push(shape);
   }
+  const indexes = shapeIndexes;
   for (let index = 0; index < length; index++) {
     const shapeIndex = shapeCount > 1 ? reader.varint() : 0;
     if (shapeIndex >= shapeCount) throw new WireError(`row ${index + 1} has shape ${shapeIndex} of ${shapeCount}`);
-    shapeIndexes[index] = shapeIndex;
+    indexes[index] = shapeIndex;
   }
 }
 
@@ -117,6 +125,7 @@ export function decodeSegment(segment: Uint8Array, rows = new Rows(0)): Rows {
   readShapes(reader, length);
   rows.reserve(length);
   const { values } = rows;
+  const rowOffsets = offsets;
   const firstOffset = rows.length * ROW_STRIDE;
   values.fill(NaN, firstOffset, firstOffset + length * ROW_STRIDE);
 
@@ -124,9 +133,9 @@ export function decodeSegment(segment: Uint8Array, rows = new Rows(0)): Rows {
     const shape = shapes[shapeIndex];
     const count = gatherShape(shapeIndex, length, firstOffset);
     if (count === 0) throw new WireError(`no row has shape ${shapeIndex}`);
-    for (let index = 0; index < count; index++) values[offsets[index]] = shape & KIND_MASK;
+    for (let index = 0; index < count; index++) values[rowOffsets[index]] = shape & KIND_MASK;
     for (let field = Field.T; field < ROW_STRIDE; field++) {
-      if (hasField(shape, field)) readColumn(reader, values, offsets, field, count);
+      if (hasField(shape, field)) readColumn(reader, values, rowOffsets, field, count);
     }
     if (!(shape & TEXT_BIT)) continue;
     for (let index = 0; index < count; index++) rows.texts.set(offsets[index] / ROW_STRIDE, reader.text());

@@ -18,8 +18,7 @@ const MAX_CACHED_MINUTES = 16;
 /** Up to here, sketching everyone costs less than asking the index who was near. */
 const MAX_UNINDEXED_ROSTER = 100;
 
-/** By session id. */
-type Roster = Map<string, JoinEvent>;
+type Roster = Map<StreamKey, JoinEvent>;
 
 export class Neighbours {
   private readonly rows = new LRUCache<StreamKey, { minute: number; rows: Rows }>({
@@ -33,6 +32,8 @@ export class Neighbours {
   private readonly rosters = new LRUCache<string, Map<number, Roster>>({ max: MAX_CACHED_SERVERS });
   /** A read that a batch overtook must not be cached. */
   private batches = 0;
+  /** The latest time that any cached rows or sketch can reach. */
+  private readUntil = -Infinity;
   private readonly memory = readingMemory();
 
   constructor(private readonly core: Core) {
@@ -70,7 +71,7 @@ export class Neighbours {
   rosterOf(server: string, minute: number): Promise<Roster> {
     return this.byMinute(this.rosters, server, minute, async () => {
       const joins = await this.core.sessions.joinsOn(server, contextOf(minute));
-      return new Map(joins.map((join) => [join.session, join]));
+      return new Map(joins.map((join) => [sessionStream(join.session), join]));
     });
   }
 
@@ -79,17 +80,18 @@ export class Neighbours {
     const roster = await this.rosterOf(server, minute);
     const candidates =
       roster.size <= MAX_UNINDEXED_ROSTER
-        ? [...roster.keys()]
+        ? [...roster.keys()].map(ownerOfStream)
         : await this.core.recording.sessionsNear({ ...contextOf(minute), box, server });
     const found: JoinEvent[] = [];
     for (const id of candidates.sort()) {
-      const join = roster.get(id);
+      const join = roster.get(sessionStream(id));
       if (join && id !== session && boxesOverlap((await this.sketchOf(id, minute)).box, box)) found.push(join);
     }
     return found;
   }
 
   private async read(stream: StreamKey, minute: number, memory?: Float64Array): Promise<Rows> {
+    this.readUntil = Math.max(this.readUntil, contextOf(minute).end);
     return (await this.core.recording.withState(stream, contextOf(minute), { memory })).rows;
   }
 
@@ -109,19 +111,21 @@ export class Neighbours {
   }
 
   private forgetChangedBy({ stream, start, events }: StreamSummary): void {
-    const isReached = (minute: number): boolean => start <= contextOf(minute).end;
-    if (isReached(this.rows.peek(stream)?.minute ?? -Infinity)) this.rows.delete(stream);
-    const sketches = this.sketches.peek(stream);
-    if (sketches) for (const minute of sketches.keys()) if (isReached(minute)) sketches.delete(minute);
+    // Live batches mostly lie beyond all that is cached.
+    if (start <= this.readUntil) {
+      const isReached = (minute: number): boolean => start <= contextOf(minute).end;
+      if (isReached(this.rows.peek(stream)?.minute ?? -Infinity)) this.rows.delete(stream);
+      const sketches = this.sketches.peek(stream);
+      if (sketches) for (const minute of sketches.keys()) if (isReached(minute)) sketches.delete(minute);
+    }
 
     const rosters = this.rosters.peek(this.core.sessions.serverOf(stream) ?? '');
     if (!rosters) return;
-    const hasLeft = events.some(({ type }) => type === 'leave');
-    // Its first event and not this batch's, since a session that is heard again was there in between too.
-    const sessionStart = this.core.sessions.startOf(ownerOfStream(stream));
     for (const [minute, roster] of rosters) {
-      const context = contextOf(minute);
-      const isNews = roster.has(ownerOfStream(stream)) ? hasLeft && start < context.start : sessionStart <= context.end;
+      const isNews = roster.has(stream)
+        ? events.some(({ type }) => type === 'leave') && start < contextOf(minute).start
+        : // Its first event and not this batch's, since a session that is heard again was there in between too.
+          this.core.sessions.startOf(ownerOfStream(stream)) <= contextOf(minute).end;
       if (isNews) rosters.delete(minute);
     }
   }

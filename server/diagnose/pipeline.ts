@@ -33,6 +33,12 @@ interface Measured {
   taken: [StreamKey, number[]][];
 }
 
+/** All of a session's stored windows from a minute on. */
+interface KnownWindows {
+  first: number;
+  windows: SessionWindow[];
+}
+
 /** A store that refuses may recover. A fault in a measurement would come back for ever, and hold up all others. */
 function isOwnFault(error: unknown): boolean {
   return error instanceof TypeError || error instanceof RangeError;
@@ -130,7 +136,7 @@ export class Pipeline {
     if (!dirty) return true;
     const owner = ownerOfStream(stream);
     const isSession = kindOfStream(stream) === 'session';
-    await this.addStoredMinutes(stream, dirty);
+    const known = await this.addStoredMinutes(stream, dirty);
     const due = [...dirty.minutes].filter((minute) => !isCompleteOnly || isComplete(minute, dirty));
     const taken: number[] = [];
     measured.taken.push([stream, taken]);
@@ -141,7 +147,7 @@ export class Pipeline {
       taken.push(minute);
       const aheadTo = due.findLast((later) => later < minute + READ_AHEAD_MINUTES) ?? minute;
       try {
-        if (isSession) await this.measureSession(owner, minute, aheadTo, measured);
+        if (isSession) await this.measureSession(owner, minute, aheadTo, known, measured);
         else await this.measureServer(owner, minute, aheadTo, measured);
       } catch (error) {
         if (!isOwnFault(error)) throw error;
@@ -153,22 +159,31 @@ export class Pipeline {
     return true;
   }
 
-  private async addStoredMinutes(stream: StreamKey, dirty: DirtyStream): Promise<void> {
-    if (dirty.storedFrom === Infinity) return;
-    const { windows } = this.core.store;
+  private async addStoredMinutes(stream: StreamKey, dirty: DirtyStream): Promise<KnownWindows> {
     const range = { first: dirty.storedFrom, last: Number.MAX_VALUE };
+    if (range.first === Infinity) return { first: Infinity, windows: [] };
+    const { store } = this.core;
     const owner = ownerOfStream(stream);
-    const stored = await (kindOfStream(stream) === 'session'
-      ? windows.ofSession(owner, range)
-      : windows.ofServer(owner, range));
-    for (const { minute } of stored) dirty.minutes.add(minute);
+    const isSession = kindOfStream(stream) === 'session';
+    const windows = isSession ? await store.windows.ofSession(owner, range) : [];
+    for (const { minute } of isSession ? windows : await store.windows.ofServer(owner, range))
+      dirty.minutes.add(minute);
     if (dirty.storedFrom === range.first) dirty.storedFrom = Infinity;
+    return { first: range.first, windows };
   }
 
-  private async measureSession(session: string, minute: number, aheadTo: number, measured: Measured): Promise<void> {
+  private async measureSession(
+    session: string,
+    minute: number,
+    aheadTo: number,
+    known: KnownWindows,
+    measured: Measured,
+  ): Promise<void> {
     const { store, jobs } = this.core;
     const [stored] = await store.sessions.get([session]);
-    const [old] = await store.windows.ofSession(session, { first: minute, last: minute });
+    const windows =
+      minute >= known.first ? known.windows : await store.windows.ofSession(session, { first: minute, last: minute });
+    const old = windows.find((window) => window.minute === minute);
     const result =
       stored &&
       (await this.analyst.sessionWindow(session, stored.join, minute, aheadTo).catch((error) => {
@@ -190,7 +205,7 @@ export class Pipeline {
       return;
     }
     const { window, analysed } = result;
-    if (JSON.stringify(old) !== JSON.stringify(window)) measured.sessions.push(window);
+    if (!old || JSON.stringify(old) !== JSON.stringify(window)) measured.sessions.push(window);
     const silencesOf = (of?: SessionWindow): string =>
       String([of?.server, (of?.flags ?? 0) & WindowFlag.Claiming, of?.summary.silences]);
     if (window.server !== null && silencesOf(old) !== silencesOf(window)) {

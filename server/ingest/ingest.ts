@@ -40,6 +40,12 @@ function isLandmark(event: GameEvent): event is Landmark {
   return (LANDMARK_TYPES as readonly string[]).includes(event.type);
 }
 
+function landmarksOf(streams: StreamSummary[]): Landmark[] {
+  const landmarks: Landmark[] = [];
+  for (const { events } of streams) for (const event of events) if (isLandmark(event)) landmarks.push(event);
+  return landmarks;
+}
+
 /** Writes batches to the journal. Those that arrive together share one commit, and so one disk flush. */
 export class Ingest {
   private waiting: Waiting[] = [];
@@ -160,7 +166,7 @@ export class Ingest {
     }
 
     const receivedAt = now();
-    const landmarks = fresh.flatMap(({ streams }) => streams.flatMap(({ events }) => events.filter(isLandmark)));
+    const landmarks = fresh.flatMap(({ streams }) => landmarksOf(streams));
     const ids = await store.journal.commit({
       receivedAt,
       bodies: fresh.map(({ request }) => request.body),

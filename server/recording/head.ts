@@ -7,6 +7,9 @@ import type { StreamSummary } from './stream-summary';
 
 /** Bounds the memory that decoding one run takes. */
 const MAX_RUN_EVENTS = 32_768;
+/** Room for some batches to come, since growing a buffer costs more than filling it. */
+const EXPECTED_SEGMENTS = 24;
+const MAX_FIRST_CAPACITY_BYTES = 4096;
 
 /** One stream's segments from consecutive batches, still encoded: a tenth of their decoded size. */
 export class Run {
@@ -19,10 +22,14 @@ export class Run {
   readonly box: GridBox = emptyBox();
   /** It is being sealed, so later segments go to a new run. */
   isFrozen = false;
-  private readonly segments = new ByteWriter(256);
+  private readonly segments: ByteWriter;
 
-  constructor(readonly firstBatch: number) {
+  constructor(
+    readonly firstBatch: number,
+    capacityBytes = 256,
+  ) {
     this.lastBatch = firstBatch;
+    this.segments = new ByteWriter(capacityBytes);
   }
 
   get byteLength(): number {
@@ -83,7 +90,7 @@ export class Head {
     let run = runs.at(-1);
     // A batch may name a stream twice, and must not be split, since sealing goes by whole batches.
     if (!run || run.isFrozen || (run.eventCount >= MAX_RUN_EVENTS && run.lastBatch !== batch)) {
-      run = new Run(batch);
+      run = new Run(batch, Math.min(summary.segment.length * EXPECTED_SEGMENTS, MAX_FIRST_CAPACITY_BYTES));
       this.runsByStream.set(summary.stream, [...runs, run]);
     }
     this.byteLength -= run.byteLength;

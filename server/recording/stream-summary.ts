@@ -4,7 +4,7 @@ import type { GameEvent } from '@/lib/model/events';
 import type { TimeRange } from '@/lib/model/page';
 import type { StreamKey } from '@/lib/model/stream';
 import { readBatch } from '@/lib/wire/batch';
-import { Rows } from '@/lib/wire/rows';
+import { RowKind, Rows } from '@/lib/wire/rows';
 import { countOfSegment, decodeSegment } from '@/lib/wire/segment';
 
 /** One stream's part of one batch. */
@@ -24,7 +24,11 @@ const scratch = new Rows(1024);
 
 /** Gives the events that are not samples, in order of arrival. */
 function eventsOf(rows: Rows): GameEvent[] {
-  return [...rows.texts.keys()].sort((one, other) => one - other).flatMap((index) => rows.event(index) ?? []);
+  const events: GameEvent[] = [];
+  for (let index = 0; index < rows.length; index++) {
+    if (rows.kind(index) === RowKind.Event) events.push(JSON.parse(rows.texts.get(index) as string));
+  }
+  return events;
 }
 
 function decoded(segment: Uint8Array): Rows {
@@ -35,12 +39,15 @@ function decoded(segment: Uint8Array): Rows {
 /** With `extents`, a segment of nothing but samples, which most are, is not decoded. */
 export function summariseBatch(body: Uint8Array, extents?: Float64Array): StreamSummary[] {
   const summaries: StreamSummary[] = [];
-  for (const [place, { stream, segment }] of readBatch(body).entries()) {
+  const entries = readBatch(body);
+  for (let place = 0; place < entries.length; place++) {
+    const { stream, segment } = entries[place];
     const eventCount = countOfSegment(segment);
     if (eventCount === 0) continue;
     const { start, end, box, hasEvents } = extents ? unpackExtent(extents, place) : extentOfRows(decoded(segment));
     const events = hasEvents ? eventsOf(extents ? decoded(segment) : scratch) : [];
-    const corrections = hasEvents ? events.filter(({ type }) => type === 'correction').length : 0;
+    let corrections = 0;
+    for (const { type } of events) if (type === 'correction') corrections++;
     summaries.push({ stream, segment, start, end, eventCount, corrections, events, box });
   }
   return summaries;

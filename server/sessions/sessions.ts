@@ -4,7 +4,7 @@ import { UserError } from '@/lib/model/errors';
 import type { JoinEvent } from '@/lib/model/events';
 import type { Page, TimeRange } from '@/lib/model/page';
 import type { Session, SessionQuery } from '@/lib/model/session';
-import { kindOfStream, ownerOfStream, sessionStream } from '@/lib/model/stream';
+import { kindOfStream, ownerOfStream, type StreamKey, sessionStream } from '@/lib/model/stream';
 import type { StoredBatch } from '../engine/core';
 import type { Head, Run } from '../recording/head';
 import type { StreamSummary } from '../recording/stream-summary';
@@ -23,7 +23,8 @@ interface RecentSession extends TimeRange {
 
 /** The list of sessions: the stored rows, brought up to date from memory. */
 export class Sessions {
-  private readonly recent = new Map<string, RecentSession>();
+  /** By stream, the key that a batch comes with. */
+  private readonly recent = new Map<StreamKey, RecentSession>();
 
   constructor(
     private readonly store: Store,
@@ -58,7 +59,8 @@ export class Sessions {
     const stored = await this.store.sessions.onServer(server, { ...range, start: range.start - MAX_STORED_END_LAG_MS });
     return stored.flatMap(({ id, end, hasLeft, join }) => {
       const isThere =
-        Math.max(end, this.recent.get(id)?.end ?? end) >= range.start || (join?.motion === 'steps' && !hasLeft);
+        Math.max(end, this.recent.get(sessionStream(id))?.end ?? end) >= range.start ||
+        (join?.motion === 'steps' && !hasLeft);
       return join && isThere ? join : [];
     });
   }
@@ -69,20 +71,19 @@ export class Sessions {
   }
 
   countNew(streams: StreamSummary[]): number {
-    return streams.filter(({ stream }) => kindOfStream(stream) === 'session' && !this.recent.has(ownerOfStream(stream)))
-      .length;
+    return streams.filter(({ stream }) => kindOfStream(stream) === 'session' && !this.recent.has(stream)).length;
   }
 
   /** The rows to write along with a batch. */
   updatesFor(streams: StreamSummary[]): SessionUpdate[] {
-    return streams.flatMap((summary) => {
-      const update = updateOf(summary);
-      if (!update) return [];
-      const known = this.recent.get(update.id);
-      const isNews = update.join || update.hasLeft || update.maps.length > 0;
-      const hasGrown = !known || update.start < known.start || update.end > known.storedEnd + MAX_STORED_END_LAG_MS;
-      return isNews || hasGrown ? update : [];
-    });
+    const updates: SessionUpdate[] = [];
+    for (const summary of streams) {
+      const known = this.recent.get(summary.stream);
+      const hasGrown = !known || summary.start < known.start || summary.end > known.storedEnd + MAX_STORED_END_LAG_MS;
+      const update = hasGrown || summary.events.length > 0 ? updateOf(summary) : undefined;
+      if (update && (hasGrown || update.join || update.hasLeft || update.maps.length > 0)) updates.push(update);
+    }
+    return updates;
   }
 
   /** Takes note of a batch that is on disk, together with the rows that were written with it. */
@@ -90,27 +91,29 @@ export class Sessions {
     const unknown: string[] = [];
     const heardAt = source === 'import' ? undefined : receivedAt;
     for (const summary of streams) {
-      const update = updateOf(summary);
-      if (!update) continue;
-      const { id, start, end, join } = update;
-      let session = this.recent.get(id);
+      const { stream, start, end, events } = summary;
+      // Most summaries are of samples alone.
+      const update = events.length > 0 ? updateOf(summary) : undefined;
+      if (events.length > 0 ? !update : kindOfStream(stream) !== 'session') continue;
+      const join = update?.join;
+      let session = this.recent.get(stream);
       if (!session) {
         session = { start, end, storedEnd: -Infinity, server: undefined, heardAt, isTouched: true };
-        this.recent.set(id, session);
-        if (!join) unknown.push(id);
+        this.recent.set(stream, session);
+        if (!join) unknown.push(ownerOfStream(stream));
       }
       session.start = Math.min(session.start, start);
       session.end = Math.max(session.end, end);
       session.server ??= join?.server;
       session.heardAt = heardAt ?? session.heardAt;
-      session.isTouched = !update.hasLeft;
+      session.isTouched = !update?.hasLeft;
     }
     for (const { id, end } of written) {
-      const session = this.recent.get(id);
+      const session = this.recent.get(sessionStream(id));
       if (session) session.storedEnd = Math.max(session.storedEnd, end);
     }
     for (const { id, start, join } of unknown.length > 0 ? await this.store.sessions.get(unknown) : []) {
-      const session = this.recent.get(id);
+      const session = this.recent.get(sessionStream(id));
       if (!session) continue;
       session.server ??= join?.server;
       session.start = Math.min(session.start, start);
@@ -121,38 +124,44 @@ export class Sessions {
   serverOf(stream: string): string | undefined {
     const kind = kindOfStream(stream);
     if (kind === 'server') return ownerOfStream(stream);
-    return kind === 'session' ? this.recent.get(ownerOfStream(stream))?.server : undefined;
+    return kind === 'session' ? this.recent.get(stream)?.server : undefined;
   }
 
   /** The time of the first event of a session that has just had some. */
   startOf(id: string): number {
-    return this.recent.get(id)?.start ?? -Infinity;
+    return this.recent.get(sessionStream(id))?.start ?? -Infinity;
   }
 
   /** Writes the exact ends, and forgets the sessions that have gone quiet. */
   async save(): Promise<void> {
     const behind = [...this.recent].filter(([, session]) => session.end > session.storedEnd);
-    const updates = behind.map(([id, { start, end }]) => ({ id, start, end, hasLeft: false, maps: [] }));
+    const updates = behind.map(([stream, { start, end }]) => ({
+      id: ownerOfStream(stream),
+      start,
+      end,
+      hasLeft: false,
+      maps: [],
+    }));
     if (updates.length > 0) await this.store.sessions.update(updates);
     for (const [place, [, session]] of behind.entries()) session.storedEnd = updates[place].end;
-    for (const [id, session] of this.recent) {
-      if (!session.isTouched && session.end <= session.storedEnd) this.recent.delete(id);
+    for (const [stream, session] of this.recent) {
+      if (!session.isTouched && session.end <= session.storedEnd) this.recent.delete(stream);
       session.isTouched = false;
     }
   }
 
   forget(ids: string[]): void {
-    for (const id of ids) this.recent.delete(id);
+    for (const id of ids) this.recent.delete(sessionStream(id));
   }
 
   private liveWithoutJoin(): string[] {
     return [...this.recent]
       .filter(([, { server, heardAt }]) => server === undefined && this.servers.livenessSince(heardAt) === 'live')
-      .map(([id]) => id);
+      .map(([stream]) => ownerOfStream(stream));
   }
 
   private describe({ id, join, start, hasLeft, ...stored }: StoredSession): Session {
-    const recent = this.recent.get(id);
+    const recent = this.recent.get(sessionStream(id));
     const end = Math.max(stored.end, recent?.end ?? -Infinity);
     const presence = join && this.servers.presenceOf(join.server);
     const liveness = presence?.liveness ?? this.servers.livenessSince(recent?.heardAt);

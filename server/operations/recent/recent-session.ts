@@ -91,7 +91,7 @@ export class RecentSession {
   }
 
   extend(start: number, end: number): void {
-    if (end < this.tallies.from || end >= this.tallies.until) return;
+    if (end < this.tallies.from || this.tallies.isTooFarAhead(end)) return;
     this.playTime.add(start, end, this.details?.join?.motion === 'steps' ? Infinity : undefined);
   }
 

@@ -32,6 +32,11 @@ interface RecentParts {
   backlog: Backlog;
 }
 
+/** A mark or a loss may name a session, but is no sign that it is there. */
+function isOnlyMentioned({ events, eventCount }: StreamSummary): boolean {
+  return events.length === eventCount && events.every((event) => event.type === 'mark' || isLoss(event));
+}
+
 /** Follows the batches as they arrive, to know who is online and what the last minutes were like. */
 export class Recent {
   readonly sessions = new Map<string, RecentSession>();
@@ -121,14 +126,12 @@ export class Recent {
     await this.describeSessions(ofSessions, ofServers);
     for (const summary of ofSessions) {
       const session = this.sessions.get(ownerOfStream(summary.stream));
-      // A mark or a loss may name a session, but is no sign that it is there.
-      const mentions = summary.events.filter((event) => event.type === 'mark' || isLoss(event)).length;
-      if (!session || mentions === summary.eventCount) continue;
+      if (!session || isOnlyMentioned(summary)) continue;
       if (source !== 'import') session.heardAt = receivedAt;
-      session.hasLeft ||= summary.events.some(({ type }) => type === 'leave');
       const isNewest = summary.end >= session.end - MAX_UNREAD_MS;
       if (source !== 'import' && isNewest && !isEmptyBox(summary.box)) session.unread = summary;
       for (const event of summary.events) {
+        if (event.type === 'leave') session.hasLeft = true;
         if (event.type === 'gap' && !isLoss(event) && this.tallies.holds(event.end)) session.extend(event.t, event.end);
       }
       this.sampler.read(session, summary, source === 'import' ? 0 : this.sessions.size);
