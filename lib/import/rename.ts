@@ -1,6 +1,7 @@
 import type { GameEvent } from '../model/events';
 import { MAX_ID_LENGTH } from '../model/limits';
-import { kindOfStream, ownerOfStream, type StreamKey, serverStream, sessionStream } from '../model/stream';
+import { type RenameId, renameIds, renameStream } from '../model/rename-ids';
+import type { StreamKey } from '../model/stream';
 import { exactJson } from '../wire/exact-json';
 import type { Rows } from '../wire/rows';
 import { Digest } from './digest';
@@ -37,26 +38,17 @@ export class Renaming {
     return fitted(this.prefix + id + (this.tag === undefined ? '' : `-${this.tag}`));
   }
 
-  server(id: string): string {
-    return fitted(this.prefix + id);
-  }
+  private readonly id: RenameId = (kind, id) => {
+    if (kind === 'session') return this.session(id);
+    return kind === 'server' ? fitted(this.prefix + id) : id;
+  };
 
   stream(stream: StreamKey): StreamKey {
-    const kind = kindOfStream(stream);
-    if (kind === 'session') return sessionStream(this.session(ownerOfStream(stream)));
-    return kind === 'server' ? serverStream(this.server(ownerOfStream(stream))) : stream;
+    return renameStream(stream, this.id);
   }
 
   event<Event extends Partial<GameEvent>>(event: Event): Event {
-    const fields: Record<string, unknown> = { ...event };
-    if (typeof fields.session === 'string') fields.session = this.session(fields.session);
-    if (typeof fields.server === 'string') fields.server = this.server(fields.server);
-    if (event.type === 'seen') fields.target = this.session(fields.target as string);
-    for (const list of event.type === 'aoi' ? ['enter', 'exit'] : []) {
-      const ids = fields[list] as string[] | undefined;
-      if (ids) fields[list] = ids.map((id) => (this.sessions.has(id) ? this.session(id) : id));
-    }
-    return fields as Event;
+    return renameIds(event, this.id, (id) => this.sessions.has(id));
   }
 
   /** Samples name their owner only by their stream, so just the other rows change. Encode them next. */

@@ -9,10 +9,10 @@ import { StreamRows } from '@/lib/wire/batch';
 import { RowKind, type Rows } from '@/lib/wire/rows';
 import type { Core } from '../engine/core';
 import type { MapServices } from '../maps/services';
+import { withoutNames } from './anonymise-clip';
 import { type Clip, encodeClip, MAX_CLIP_BYTES } from './clip-file';
 import type { Neighbours } from './neighbours';
 import type { Outlines } from './outlines';
-import { withoutNames } from './renaming';
 
 /** A neighbour's view of the world is no part of this story. Gaps are added apart, for they may begin earlier. */
 const LEFT_OUT_OF_NEIGHBOURS = ['seen', 'aoi', 'view', 'mark', 'gap'];

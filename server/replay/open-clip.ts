@@ -1,23 +1,18 @@
-import { createHash } from 'node:crypto';
 import { checkCompactBatch } from '@/lib/intake/check-compact';
 import type { CheckedBatch } from '@/lib/intake/event-intake';
 import { messageOf } from '@/lib/model/errors';
-import { MAX_BATCH_EVENTS, MAX_ID_LENGTH } from '@/lib/model/limits';
+import { MAX_BATCH_EVENTS } from '@/lib/model/limits';
 import type { OpenedClip } from '@/lib/model/replay';
 import { sessionStream } from '@/lib/model/stream';
 import { BatchWriter, readBatch } from '@/lib/wire/batch';
 import { countOfSegment } from '@/lib/wire/segment';
 import type { Engine } from '../engine/engine';
 import { type Clip, damagedClip, decodeClip } from './clip-file';
-import { renameClip } from './renaming';
+import { tagOfClip, withClipTag } from './clip-tags';
+import { renameClip } from './rename-clip';
 
-const TAG_LENGTH = 6;
 const BATCH_EVENTS = 100_000;
 const MAX_CLIP_EVENTS = 5 * MAX_BATCH_EVENTS;
-
-function digestOf(content: Uint8Array | string): Buffer {
-  return createHash('sha256').update(content).digest();
-}
 
 /** Checks every event before any is stored. */
 function checkedBatches({ events, session }: Clip): CheckedBatch[] {
@@ -42,15 +37,12 @@ function checkedBatches({ events, session }: Clip): CheckedBatch[] {
  */
 export async function openClip(engine: Engine, file: Uint8Array): Promise<OpenedClip> {
   const original = await decodeClip(file);
-  const digest = digestOf(file).toString('hex');
-  const suffix = `@${digest.slice(0, TAG_LENGTH)}`;
-  const room = MAX_ID_LENGTH - suffix.length;
-  const tagged = (id: string): string => (id.length > room ? digestOf(id).toString('hex') : id) + suffix;
+  const tag = tagOfClip(file);
   let clip: Clip;
   let batches: CheckedBatch[];
   try {
     checkedBatches(original);
-    clip = renameClip(original, { id: (_, id) => tagged(id) });
+    clip = renameClip(original, (_, id) => withClipTag(id, tag));
     batches = checkedBatches(clip);
   } catch (error) {
     throw damagedClip(messageOf(error));

@@ -8,13 +8,16 @@ import type { Session } from '@/lib/model/session';
 import { sessionStream } from '@/lib/model/stream';
 import type { Engine } from '../engine/engine';
 import { exportStream } from '../recording/event-export';
+import { idsInClips } from '../replay/clip-tags';
 import { allSessionsOf } from './player-sessions';
 
 export interface Holdings {
   player: string;
+  /** Their own id, and those that opened clips have given them. */
+  ids: string[];
   sessions: Session[];
   marks: MarkEvent[];
-  caseId: number | undefined;
+  caseIds: number[];
 }
 
 const FINDINGS_PER_PAGE = 500;
@@ -22,12 +25,18 @@ const FINDINGS_PER_PAGE = 500;
 /** Where a player's data is. It refuses an id of which there is none, since that is most likely a slip. */
 export async function findHoldings(engine: Engine, player: string): Promise<Holdings> {
   await engine.diagnosis.settle();
-  const sessions = await allSessionsOf(engine.sessions, player);
-  const marks = await engine.storage.playerMarks(player);
-  const [record] = (await engine.cases.list({ player })).items;
-  if (sessions.length + marks.length > 0 || record || (await engine.players.reportsBy(player)).length > 0) {
-    return { player, sessions, marks, caseId: record?.id };
+  const holdings: Holdings = { player, ids: [], sessions: [], marks: [], caseIds: [] };
+  for (const id of [player, ...(await idsInClips(engine.sessions, player))]) {
+    const sessions = await allSessionsOf(engine.sessions, id);
+    const marks = await engine.storage.playerMarks(id);
+    const cases = (await engine.cases.list({ player: id })).items;
+    if (sessions.length + marks.length + cases.length + (await engine.players.reportsBy(id)).length === 0) continue;
+    holdings.ids.push(id);
+    holdings.sessions = holdings.sessions.concat(sessions);
+    holdings.marks = holdings.marks.concat(marks);
+    holdings.caseIds.push(...cases.map((record) => record.id));
   }
+  if (holdings.ids.length > 0) return holdings;
   throw new UserError(
     'not-found',
     `nothing is stored of a player "${player}". Give the id that the game sends, not the name.`,
@@ -48,7 +57,7 @@ function withoutOthers({ assignee: _, ruling, reports, history, ...file }: CaseF
 /** NDJSON. Each line has a `type`: `player`, `session`, `finding`, `filed-report`, `case`, `damaged`, or that of an event. */
 export async function* exportPlayer(
   engine: Engine,
-  { player, sessions, marks, caseId }: Holdings,
+  { player, ids, sessions, marks, caseIds }: Holdings,
 ): AsyncGenerator<string> {
   const line = (value: object): string => `${JSON.stringify(value)}\n`;
   yield line({ type: 'player', player, names: [...new Set(sessions.flatMap(({ name }) => name ?? []))] });
@@ -61,26 +70,27 @@ export async function* exportPlayer(
   const exported = new Set(sessions.map(({ id }) => id));
   for (const mark of marks.filter(({ session }) => session === undefined || !exported.has(session))) {
     const { type, t, kind, text, accused } = mark;
-    yield line(mark.player === player ? mark : { type, t, kind, text, accused });
+    yield line(ids.some((id) => id === mark.player) ? mark : { type, t, kind, text, accused });
   }
-  for (const report of await engine.players.reportsBy(player)) yield line({ type: 'filed-report', ...report });
-  for await (const findings of eachPage((cursor) =>
-    engine.diagnosis.findings({ player, cursor, limit: FINDINGS_PER_PAGE }),
-  )) {
-    for (const finding of findings) yield line({ type: 'finding', ...finding });
+  for (const id of ids) {
+    for (const report of await engine.players.reportsBy(id)) yield line({ type: 'filed-report', ...report });
+    for await (const findings of eachPage((cursor) =>
+      engine.diagnosis.findings({ player: id, cursor, limit: FINDINGS_PER_PAGE }),
+    )) {
+      for (const finding of findings) yield line({ type: 'finding', ...finding });
+    }
   }
-  if (caseId !== undefined)
+  for (const caseId of caseIds)
     yield line({ type: 'case', ...withoutOthers(await engine.cases.file(caseId, { isWhole: true })) });
 }
 
 /** The recordings go last, because deleting them also wipes the space that everything before had taken. */
-export async function erasePlayer(
-  engine: Engine,
-  { player, sessions, caseId }: Holdings,
-  by: string,
-): Promise<Erasure> {
-  await engine.players.forget(player, by);
-  const marks = await engine.storage.erasePlayerMarks(player);
+export async function erasePlayer(engine: Engine, { ids, sessions, caseIds }: Holdings, by: string): Promise<Erasure> {
+  let marks = 0;
+  for (const id of ids) {
+    await engine.players.forget(id, by);
+    marks += await engine.storage.erasePlayerMarks(id);
+  }
   await engine.storage.eraseSessions(sessions.map(({ id }) => id));
-  return { sessions: sessions.length, marks, cases: caseId === undefined ? 0 : 1 };
+  return { sessions: sessions.length, marks, cases: caseIds.length };
 }

@@ -47,6 +47,17 @@ test.each([
   ['t,col,row,hp\n5,1,2,70', { columns: [['data', 'hp']] }, [{ data: { hp: 70 } }]],
   ['type,session,t,toCol,toRow\ncorrection,a,5,1,2', {}, [{ type: 'correction', to: [1, 2] }]],
   ['t,Server Col,Server Row,client_col,client_row\n5,1,2,3,4', {}, [{ col: 1 }, { col: 3, expected: [1, 2] }]],
+  ['t,clientCol,clientRow\n5,3,4', {}, [{ type: 'claim', col: 3 }]],
+  [
+    't,clientCol,clientRow\n5,3,4',
+    {
+      columns: [
+        ['col', 'clientCol'],
+        ['row', 'clientRow'],
+      ],
+    },
+    [{ type: 'pos', col: 3 }],
+  ],
 ])('%j with %j', async (content, options, events) => {
   expect(await read(content, options)).toMatchObject({ events, rejected: [] });
 });

@@ -1,5 +1,5 @@
 import { gunzipSync } from 'node:zlib';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { batchFromEvents, eventsFromBatch } from '@/lib/wire/batch';
 import { decodeClip, encodeClip, isClip } from '@/server/replay/clip-file';
 import { openClip } from '@/server/replay/open-clip';
@@ -99,4 +99,21 @@ it('is refused whole when damaged, with the reason', async () => {
 
 it('is not made of a range that holds nothing', async () => {
   expect((await clipOf('start=1&end=2')).error).toBe('nothing of the session is stored in that range');
+});
+
+it('exports and erases a player within opened clips, and clips of clips, and nobody with a like id', async () => {
+  const desk = await startCollector();
+  onTestFinished(desk.close);
+  await desk.store(lapsOf('other@facade', 10, { join: { player: 'u2002@facade', name: 'Another' } }));
+  const first = await openClip(desk.engine, await clipOf());
+  await openClip(desk.engine, await desk.engine.clips.create({ session: first.session, start: T0, end: T0 + 75_000 }));
+  const names = async () => (await desk.getJson('/api/v1/sessions')).items.map(({ name }) => name).sort();
+  expect(await names()).toEqual(['Another', 'Mallory', 'Mallory', '张三', '张三']);
+
+  const exported = await (await desk.request('/api/v1/players/u2002/export')).text();
+  expect(exported.match(/"type":"session"/g)).toHaveLength(2);
+  const erase = async (player) => (await desk.request(`/api/v1/players/${player}`, { method: 'DELETE' })).json();
+  expect(await erase('u1001')).toEqual({ sessions: 2, marks: 2, cases: 0 });
+  expect(await erase('u2002')).toEqual({ sessions: 2, marks: 0, cases: 0 });
+  expect(await names()).toEqual(['Another']);
 });

@@ -1,85 +1,12 @@
-/** Gives a clip's sessions, players, servers and maps other ids: to hide who they are, or to keep them apart. */
 import { eventSchemas } from '@/lib/model/event-schemas';
-import type { Finding } from '@/lib/model/finding';
-import {
-  kindOfStream,
-  mapStream,
-  ownerOfStream,
-  type StreamKey,
-  serverStream,
-  sessionStream,
-} from '@/lib/model/stream';
+import type { IdKind } from '@/lib/model/rename-ids';
+import { kindOfStream, ownerOfStream } from '@/lib/model/stream';
 import { StreamRows } from '@/lib/wire/batch';
-import { exactJson } from '@/lib/wire/exact-json';
 import type { Clip } from './clip-file';
-
-type Fields = Record<string, unknown>;
-type IdKind = 'session' | 'player' | 'server' | 'map';
-
-interface Renaming {
-  id(kind: IdKind, id: string): string;
-  /** Runs on each event and finding, after its ids are changed. */
-  clean?(fields: Fields): Fields;
-}
-
-const ID_FIELDS: Record<string, IdKind> = {
-  session: 'session',
-  target: 'session',
-  player: 'player',
-  accused: 'player',
-  server: 'server',
-  map: 'map',
-};
-const STREAMS = { session: sessionStream, server: serverStream, map: mapStream };
+import { eventsIn, type Fields, objectsIn, renameClip } from './rename-clip';
 
 function sessionsIn(streams: StreamRows): string[] {
   return [...streams.keys()].filter((stream) => kindOfStream(stream) === 'session').map(ownerOfStream);
-}
-
-function eventsIn(streams: StreamRows): Fields[] {
-  return [...streams.values()].flatMap((rows) => [...rows.texts.keys()].map((at) => rows.json(at) as Fields));
-}
-
-/** An `aoi` event may name these beside sessions. */
-function objectsIn(streams: StreamRows): Set<unknown> {
-  return new Set(eventsIn(streams).flatMap(({ type, id }) => (type === 'object' ? [id] : [])));
-}
-
-export function renameClip(clip: Clip, renaming: Renaming): Clip {
-  const streams = new StreamRows().addBatch(clip.events);
-  const objects = objectsIn(streams);
-  function rename(original: object): Fields {
-    const fields: Fields = { ...original };
-    for (const [name, kind] of Object.entries(ID_FIELDS)) {
-      if (typeof fields[name] === 'string') fields[name] = renaming.id(kind, fields[name]);
-    }
-    for (const name of fields.type === 'aoi' ? ['enter', 'exit'] : []) {
-      const ids = fields[name] as string[] | undefined;
-      if (ids) fields[name] = ids.map((id) => (objects.has(id) ? id : renaming.id('session', id)));
-    }
-    return renaming.clean?.(fields) ?? fields;
-  }
-  function renameStream(stream: StreamKey): StreamKey {
-    const kind = kindOfStream(stream);
-    return kind === undefined || kind === 'global' ? stream : STREAMS[kind](renaming.id(kind, ownerOfStream(stream)));
-  }
-
-  const renamed = new StreamRows();
-  for (const [stream, rows] of streams) {
-    for (const index of [...rows.texts.keys()]) {
-      const text = exactJson(rename(rows.json(index) as object));
-      if (text === '{}') rows.texts.delete(index);
-      else rows.texts.set(index, text);
-    }
-    renamed.set(renameStream(stream), rows);
-  }
-  return {
-    ...clip,
-    session: renaming.id('session', clip.session),
-    events: renamed.toBatch(),
-    findings: clip.findings.map((finding) => rename(finding) as unknown as Finding),
-    maps: clip.maps.map(({ map, pack }) => ({ map: renaming.id('map', map), pack })),
-  };
 }
 
 /** The fields that the contract gives an event. Any other may hold anything, an address for one. */
@@ -136,5 +63,5 @@ export function withoutNames(clip: Clip): Clip {
     for (const name of texts) if (name in kept) kept[name] = scrub(kept[name]);
     return kept;
   }
-  return renameClip(clip, { id, clean });
+  return renameClip(clip, id, clean);
 }
