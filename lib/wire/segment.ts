@@ -12,7 +12,8 @@ const KIND_MASK = 0b11;
 const TEXT_BIT = 1 << ROW_STRIDE;
 
 const writer = new ByteWriter();
-const shapes: number[] = [];
+/** Room for every shape that there is. */
+const shapes = new Int32Array(TEXT_BIT * 2);
 let shapeIndexes = new Int32Array(1024);
 let offsets = new Int32Array(1024);
 let column = new Float64Array(1024);
@@ -39,9 +40,10 @@ function hasField(shape: number, field: number): boolean {
   return field === Field.T || (shape & (1 << field)) !== 0;
 }
 
-function classifyRows({ values, length, texts }: Rows): void {
+/** Fills `shapes` and `shapeIndexes`, and gives the number of shapes. */
+function classifyRows({ values, length, texts }: Rows): number {
   const indexes = shapeIndexes;
-  shapes.length = 0;
+  let shapeCount = 0;
   // Few rows have a text, so those are marked first, and no other is looked up.
   for (let index = 0; index < length; index++) indexes[index] = 0;
   for (const index of texts.keys()) indexes[index] = TEXT_BIT;
@@ -52,10 +54,11 @@ function classifyRows({ values, length, texts }: Rows): void {
       if (!Number.isNaN(values[offset + field])) shape |= 1 << field;
     }
     let shapeIndex = 0;
-    while (shapeIndex < shapes.length && shapes[shapeIndex] !== shape) shapeIndex++;
-    if (shapeIndex === shapes.length) shapes.push(shape);
+    while (shapeIndex < shapeCount && shapes[shapeIndex] !== shape) shapeIndex++;
+    if (shapeIndex === shapeCount) shapes[shapeCount++] = shape;
     indexes[index] = shapeIndex;
   }
+  return shapeCount;
 }
 
 function gatherColumn(values: Float64Array, field: number, count: number): Float64Array {
@@ -69,15 +72,15 @@ function gatherColumn(values: Float64Array, field: number, count: number): Float
 export function encodeSegment(rows: Rows): Uint8Array {
   const { values, length } = rows;
   reserveScratch(length);
-  classifyRows(rows);
+  const shapeCount = classifyRows(rows);
   writer.length = 0;
-  writer.reserve((2 + shapes.length) * MAX_VARINT_BYTES + length * 2);
+  writer.reserve((2 + shapeCount) * MAX_VARINT_BYTES + length * 2);
   writer.varint(length);
-  writer.varint(shapes.length);
-  for (const shape of shapes) writer.varint(shape);
-  if (shapes.length > 1) for (let index = 0; index < length; index++) writer.varint(shapeIndexes[index]);
+  writer.varint(shapeCount);
+  for (let index = 0; index < shapeCount; index++) writer.varint(shapes[index]);
+  if (shapeCount > 1) for (let index = 0; index < length; index++) writer.varint(shapeIndexes[index]);
 
-  for (let shapeIndex = 0; shapeIndex < shapes.length; shapeIndex++) {
+  for (let shapeIndex = 0; shapeIndex < shapeCount; shapeIndex++) {
     const shape = shapes[shapeIndex];
     const count = gatherShape(shapeIndex, length, 0);
     for (let field = Field.T; field < ROW_STRIDE; field++) {
@@ -97,16 +100,16 @@ export function countOfSegment(segment: Uint8Array): number {
 /** No stream has a use for more: four kinds, with each subset of their optional fields. */
 const MAX_SHAPES = 512;
 
-function readShapes(reader: ByteReader, length: number): void {
+/** As `classifyRows`, from a segment. */
+function readShapes(reader: ByteReader, length: number): number {
   const shapeCount = reader.varint();
   if (shapeCount > Math.min(length, MAX_SHAPES) || (shapeCount === 0 && length > 0)) {
     throw new WireError(`found ${shapeCount} shapes for ${length} rows`);
   }
-  shapes.length = 0;
   for (let index = 0; index < shapeCount; index++) {
     const shape = reader.varint();
     if (shape >= TEXT_BIT * 2) throw new WireError(`expected a shape below ${TEXT_BIT * 2}, found ${shape}`);
-    shapes.push(shape);
+    shapes[index] = shape;
   }
   const indexes = shapeIndexes;
   for (let index = 0; index < length; index++) {
@@ -114,6 +117,7 @@ function readShapes(reader: ByteReader, length: number): void {
     if (shapeIndex >= shapeCount) throw new WireError(`row ${index + 1} has shape ${shapeIndex} of ${shapeCount}`);
     indexes[index] = shapeIndex;
   }
+  return shapeCount;
 }
 
 /** Appends a segment's rows to `rows`. After a `WireError`, `rows` must be cleared or dropped. */
@@ -122,14 +126,14 @@ export function decodeSegment(segment: Uint8Array, rows = new Rows(0)): Rows {
   const length = reader.varint();
   if (length > MAX_BATCH_EVENTS) throw new WireError(`expected at most ${MAX_BATCH_EVENTS} rows, found ${length}`);
   reserveScratch(length);
-  readShapes(reader, length);
+  const shapeCount = readShapes(reader, length);
   rows.reserve(length);
   const { values } = rows;
   const rowOffsets = offsets;
   const firstOffset = rows.length * ROW_STRIDE;
   values.fill(NaN, firstOffset, firstOffset + length * ROW_STRIDE);
 
-  for (let shapeIndex = 0; shapeIndex < shapes.length; shapeIndex++) {
+  for (let shapeIndex = 0; shapeIndex < shapeCount; shapeIndex++) {
     const shape = shapes[shapeIndex];
     const count = gatherShape(shapeIndex, length, firstOffset);
     if (count === 0) throw new WireError(`no row has shape ${shapeIndex}`);

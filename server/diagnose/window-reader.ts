@@ -21,6 +21,7 @@ export class WindowReader {
   private stretch: Stretch | undefined;
   private reading: StreamKey | undefined;
   private readonly memory = readingMemory();
+  private readonly stretchMemory = readingMemory();
 
   constructor(private readonly core: Core) {
     const forget = (): void => {
@@ -40,10 +41,9 @@ export class WindowReader {
     if (stretch?.stream !== stream || minute < stretch.first || minute > stretch.last) {
       if (aheadTo === minute) return this.core.recording.withState(stream, context, { memory: this.memory });
       this.reading = stream;
-      const excerpt = await this.core.recording.withState(stream, {
-        start: context.start,
-        end: contextOf(aheadTo).end,
-      });
+      this.stretch = undefined;
+      const range = { start: context.start, end: contextOf(aheadTo).end };
+      const excerpt = await this.core.recording.withState(stream, range, { memory: this.stretchMemory });
       stretch = { ...excerpt, stream, first: minute, last: aheadTo, standing: new Rows(), from: 0 };
     }
     const from = indexAtOrAfter(stretch.rows, context.start);

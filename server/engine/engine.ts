@@ -7,6 +7,7 @@ import { Ingest } from '../ingest/ingest';
 import { createLog } from '../log';
 import { createMapServices, type MapServices } from '../maps/services';
 import { createOperationsServices, type OperationsServices } from '../operations/services';
+import type { EncoderThread } from '../recording/encoder-thread';
 import { EventExport } from '../recording/event-export';
 import { Head } from '../recording/head';
 import { Recording } from '../recording/recording';
@@ -47,6 +48,7 @@ export interface EngineOptions {
   isServing: boolean;
   notify?: (topic: string, payload?: unknown) => void;
   now?: () => number;
+  encoder?: EncoderThread;
 }
 
 export interface OpenEngine {
@@ -82,6 +84,7 @@ export async function openEngine(options: EngineOptions): Promise<OpenEngine> {
     now,
     maxStreams: settings.maxOpenSessions,
     beforeTrim: signals.beforeTrim,
+    encoder: options.encoder,
   });
   const ingest = new Ingest(core, head, sealer);
   const storage = new Storage(core, head, sealer);

@@ -1,5 +1,6 @@
 /** The engine's thread. SQLite calls block, so they run here and not beside HTTP and the sockets. */
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { EncoderThread } from '../recording/encoder-thread';
 import type { Settings } from '../settings';
 import { type OpenEngine, openEngine } from './engine';
 import { type FromEngine, OPENING_ID, type ToEngine } from './engine-host';
@@ -19,7 +20,12 @@ async function answer(id: number, outcome: Outcome): Promise<void> {
 let engine: OpenEngine;
 const opening = await outcomeOf(async () => {
   const notify = (topic: string, payload: unknown): void => post({ topic, payload });
-  engine = await openEngine({ settings: workerData as Settings, isServing: true, notify });
+  engine = await openEngine({
+    settings: workerData as Settings,
+    isServing: true,
+    notify,
+    encoder: new EncoderThread(),
+  });
 });
 port.on('message', async ({ id, call }: ToEngine) => {
   await answer(id, await (call === 'close' ? outcomeOf(engine.close) : answerCall(engine.services, call)));

@@ -47,13 +47,22 @@ export class Run {
     mergeBox(this.box, summary.box);
   }
 
+  /** Its segments, for `decodeSegments`. */
+  get encoded(): Uint8Array {
+    return this.segments.written();
+  }
+
   /** Appends its rows in order of arrival. */
   decodeInto(rows: Rows): Rows {
     rows.reserve(this.eventCount);
-    const reader = new ByteReader(this.segments.written());
-    while (reader.remaining > 0) decodeSegment(reader.block(), rows);
-    return rows;
+    return decodeSegments(this.encoded, rows);
   }
+}
+
+export function decodeSegments(encoded: Uint8Array, rows: Rows): Rows {
+  const reader = new ByteReader(encoded);
+  while (reader.remaining > 0) decodeSegment(reader.block(), rows);
+  return rows;
 }
 
 const NO_RUNS: readonly Run[] = [];

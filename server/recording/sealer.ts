@@ -1,20 +1,16 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import { type Keyframe, MAX_CHUNK_SPAN_MS, type SealedRun } from '@/db/chunks';
 import type { Store } from '@/db/store';
-import { extentOfRows } from '@/lib/intake/extents';
 import { kindOfStream, type StreamKey } from '@/lib/model/stream';
-import { indexAfter, sortRows } from '@/lib/track/order';
-import { standingRows, statefulRows } from '@/lib/track/standing';
-import { Rows } from '@/lib/wire/rows';
+import { encodeSegment } from '@/lib/wire/segment';
 import type { Signal } from '../engine/signal';
 import { Turns } from '../turns';
-import { encodeChunk } from './chunk-codec';
+import { encodeRun, type RunToEncode } from './encode-run';
+import type { EncoderThread } from './encoder-thread';
 import type { Head, Run } from './head';
 import type { Recording } from './recording';
 
-const MAX_CHUNK_EVENTS = 4096;
 /** One transaction's worth: some tens of milliseconds, after which ingest and queries get their turn. */
-const SLICE_EVENTS = 50_000;
+const SLICE_EVENTS = 150_000;
 const SLICE_RUNS = 200;
 
 /** A minute of one player is a chunk large enough to compress well. */
@@ -31,6 +27,8 @@ interface SealerParts {
   /** How many streams the head may hold. */
   maxStreams: number;
   beforeTrim: Signal;
+  /** Without one, runs are encoded on this thread. */
+  encoder?: EncoderThread;
 }
 
 /** Moves the head into chunks, and then trims the journal. */
@@ -40,7 +38,6 @@ export class Sealer {
   private lastSealedAt: number;
   private trimmedThrough = -1;
   private readonly turns = new Turns();
-  private readonly scratch = new Rows(MAX_CHUNK_EVENTS);
 
   constructor(private readonly parts: SealerParts) {
     this.lastSealedAt = parts.now();
@@ -93,56 +90,37 @@ export class Sealer {
 
   /** Seals the oldest run of some streams, from `first` on, and gives the place of the next. */
   private async sealSlice(streams: StreamKey[], first: number): Promise<number> {
-    const { head, store } = this.parts;
-    const taken: { run: Run; sealed: SealedRun }[] = [];
+    const { head, store, encoder } = this.parts;
+    const taken: { stream: StreamKey; run: Run; input: RunToEncode }[] = [];
     let next = first;
     for (let eventCount = 0; next < streams.length && eventCount < SLICE_EVENTS && taken.length < SLICE_RUNS; next++) {
-      const [run] = head.runsOf(streams[next]);
+      const stream = streams[next];
+      const [run] = head.runsOf(stream);
       if (!run) continue;
       run.isFrozen = true;
       eventCount += run.eventCount;
-      taken.push({ run, sealed: await this.encodeRun(streams[next], run) });
+      taken.push({ stream, run, input: await this.inputOf(stream, run) });
     }
-    await store.chunks.seal(taken.map(({ sealed }) => sealed));
-    for (const { run, sealed } of taken) head.remove(sealed.stream, run);
+    const inputs = taken.map(({ input }) => input);
+    const encoded = encoder ? await encoder.encode(inputs) : inputs.map(encodeRun);
+    await store.chunks.seal(
+      taken.map(({ stream, run: { lastBatch, receivedAt, corrections } }, place) => ({
+        stream,
+        lastBatch,
+        receivedAt,
+        corrections,
+        ...encoded[place],
+      })),
+    );
+    for (const { stream, run } of taken) head.remove(stream, run);
     return next;
   }
 
-  private async encodeRun(stream: StreamKey, run: Run): Promise<SealedRun> {
-    this.scratch.clear();
-    const rows = sortRows(run.decodeInto(this.scratch));
-    const chunks: SealedRun['chunks'] = [];
-    const parts: Rows[] = [];
-    for (let from = 0; from < rows.length; ) {
-      const start = rows.time(from);
-      const to = Math.min(from + MAX_CHUNK_EVENTS, indexAfter(rows, start + MAX_CHUNK_SPAN_MS));
-      const part = rows.slice(from, to);
-      parts.push(part);
-      const extent = { start, end: rows.time(to - 1), eventCount: part.length, box: extentOfRows(part).box };
-      chunks.push({ ...extent, lastBatch: run.lastBatch, part: chunks.length, body: encodeChunk(part) });
-      from = to;
-    }
-    const keyframes = await this.keyframesAt(stream, run, parts);
-    const { lastBatch, receivedAt, corrections } = run;
-    return { stream, lastBatch, receivedAt, corrections, chunks, keyframes };
-  }
-
-  /** A keyframe at the end of each new chunk. */
-  private async keyframesAt(stream: StreamKey, run: Run, parts: Rows[]): Promise<Keyframe[]> {
+  private async inputOf(stream: StreamKey, run: Run): Promise<RunToEncode> {
     const kind = kindOfStream(stream);
-    if (kind !== 'session' && kind !== 'server') return [];
-    const { rows: sealed } = await this.parts.recording.sealedBefore(stream, run);
-    for (const part of parts) sealed.append(statefulRows(part));
-    const all = sortRows(sealed);
-    let standing = new Rows(0);
-    let from = 0;
-    return parts.map((part) => {
-      const end = part.time(part.length - 1);
-      const to = indexAfter(all, end);
-      standing.append(all, from, to);
-      standing = standingRows(standing);
-      from = to;
-      return { t: end, body: encodeChunk(standing) };
-    });
+    const before =
+      kind === 'session' || kind === 'server' ? await this.parts.recording.sealedBefore(stream, run) : undefined;
+    const { encoded: segments, eventCount, lastBatch } = run;
+    return { segments, eventCount, lastBatch, sealedBefore: before && encodeSegment(before.rows).slice() };
   }
 }

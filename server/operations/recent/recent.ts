@@ -123,9 +123,12 @@ export class Recent {
   private async count({ streams, source, receivedAt }: StoredBatch): Promise<void> {
     const ofSessions = streams.filter(({ stream }) => kindOfStream(stream) === 'session');
     const ofServers = streams.filter(({ stream }) => kindOfStream(stream) === 'server');
-    await this.describeSessions(ofSessions, ofServers);
-    for (const summary of ofSessions) {
-      const session = this.sessions.get(ownerOfStream(summary.stream));
+    const lookUp = ({ stream }: StreamSummary): RecentSession | undefined => this.sessions.get(ownerOfStream(stream));
+    const known = ofSessions.map(lookUp);
+    await this.describeSessions(ofSessions, known, ofServers);
+    for (let place = 0; place < ofSessions.length; place++) {
+      const summary = ofSessions[place];
+      const session = known[place] ?? lookUp(summary);
       if (!session || isOnlyMentioned(summary)) continue;
       if (source !== 'import') session.heardAt = receivedAt;
       const isNewest = summary.end >= session.end - MAX_UNREAD_MS;
@@ -141,13 +144,18 @@ export class Recent {
   }
 
   /** Looks up the sessions that are new, and those whose cohort a batch may have changed. */
-  private async describeSessions(ofSessions: StreamSummary[], ofServers: StreamSummary[]): Promise<void> {
+  private async describeSessions(
+    ofSessions: StreamSummary[],
+    known: (RecentSession | undefined)[],
+    ofServers: StreamSummary[],
+  ): Promise<void> {
     const { core, cohorts } = this.parts;
     const ids = new Set<string>();
     const newMoves: MapMove[] = [];
-    for (const { stream, events } of ofSessions) {
+    for (let place = 0; place < ofSessions.length; place++) {
+      const { stream, events } = ofSessions[place];
       const session = ownerOfStream(stream);
-      if (!this.sessions.get(session)?.details) ids.add(session);
+      if (!known[place]?.details) ids.add(session);
       for (const event of events) {
         const isMove = event.type === 'effect' && event.kind === 'map';
         if (isMove) newMoves.push({ session, t: event.t, map: event.map });

@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '@/lib/model/durations';
 import { COMPACT, folderBytes, NDJSON, ndjsonOfBatch, sendAll, startBaseline, startIsotrace } from './collectors';
 import { recordCrowds } from './crowd';
 import { report, shown, usageOf } from './figures';
@@ -5,30 +6,51 @@ import { report, shown, usageOf } from './figures';
 const SERVERS = 4;
 const SECONDS = 120;
 
-async function measure(collector, recordings, contentType) {
+/** One round's events a second, and CPU time an event. */
+async function measureRound(collector, recordings, contentType, keyPrefix) {
   const cpuBefore = usageOf(collector.child.pid).cpuSeconds;
   const startedAt = performance.now();
-  const events = await sendAll(collector.url, recordings, contentType);
+  const events = await sendAll(collector.url, recordings, contentType, keyPrefix);
   await collector.finish();
   const perSecond = events / ((performance.now() - startedAt) / 1000);
   const cpuMicroseconds = ((usageOf(collector.child.pid).cpuSeconds - cpuBefore) / events) * 1e6;
-  await collector.stop();
-  return { perSecond, cpuMicroseconds, bytesPerEvent: folderBytes(collector.data) / events };
+  return { events, perSecond, cpuMicroseconds };
 }
 
-/** From the first request until everything is on disk, diagnosed and sealed. */
+async function measure(collector, rounds, contentType) {
+  const figures = [];
+  for (const [place, recordings] of rounds.entries()) {
+    figures.push(await measureRound(collector, recordings, contentType, `benchmark-${place}-`));
+  }
+  await collector.stop();
+  return { figures, bytesPerEvent: folderBytes(collector.data) / figures.reduce((sum, { events }) => sum + events, 0) };
+}
+
+/**
+ * From the first request until everything is on disk, diagnosed and sealed. A new process also compiles its code
+ * during the first round, so each collector then gets a second, of as many new players.
+ */
 export async function benchIngest() {
   console.log(`Ingest: 2,000 players for ${SECONDS} s, sent as fast as the collector takes it`);
-  const compact = await recordCrowds({ servers: SERVERS, seconds: SECONDS, startT: Date.now() - SECONDS * 1000 });
-  const ndjson = compact.map((batches) => batches.map(ndjsonOfBatch));
+  const compact = [];
+  for (const [place, sessionPrefix] of ['a', 'b'].entries()) {
+    // Half past a minute, so that every run has the same minutes to diagnose. The rounds lie a minute apart.
+    const startT = (Math.floor(Date.now() / MINUTE_MS) - 5.5) * MINUTE_MS + place * (SECONDS * 1000 + MINUTE_MS);
+    compact.push(await recordCrowds({ servers: SERVERS, seconds: SECONDS, startT, sessionPrefix }));
+  }
+  const ndjson = compact.map((round) => round.map((batches) => batches.map(ndjsonOfBatch)));
   const baseline = await measure(await startBaseline(), ndjson, NDJSON);
-  const line = (what, { perSecond, cpuMicroseconds, bytesPerEvent }) =>
-    report(
-      what,
-      `${shown(perSecond)} events/s`,
-      `${shown(perSecond / baseline.perSecond)}× the baseline; ${shown(cpuMicroseconds)} µs of CPU and ${shown(bytesPerEvent)} bytes an event`,
-    );
-  line('baseline: NDJSON, a row a sample', baseline);
-  line('compact encoding', await measure(await startIsotrace(), compact, COMPACT));
-  line('NDJSON', await measure(await startIsotrace(), ndjson, NDJSON));
+  function print(what, { figures, bytesPerEvent }) {
+    for (const [place, { perSecond, cpuMicroseconds }] of figures.entries()) {
+      report(
+        `${what}, ${place === 0 ? 'just started' : 'warm'}`,
+        `${shown(perSecond)} events/s`,
+        `${shown(perSecond / baseline.figures[place].perSecond)}× the baseline; ${shown(cpuMicroseconds)} µs of CPU an event`,
+      );
+    }
+    report(`${what}, disk`, `${shown(bytesPerEvent)} bytes an event`);
+  }
+  print('baseline: a row a sample', baseline);
+  print('compact encoding', await measure(await startIsotrace(), compact, COMPACT));
+  print('NDJSON', await measure(await startIsotrace(), ndjson, NDJSON));
 }

@@ -1,0 +1,57 @@
+/** The pure part of sealing, which any thread can do. */
+import { type Keyframe, MAX_CHUNK_SPAN_MS, type SealedRun } from '@/db/chunks';
+import { extentOfRows } from '@/lib/intake/extents';
+import { indexAfter, sortRows } from '@/lib/track/order';
+import { standingRows, statefulRows } from '@/lib/track/standing';
+import { Rows } from '@/lib/wire/rows';
+import { decodeSegment } from '@/lib/wire/segment';
+import { encodeChunk } from './chunk-codec';
+import { decodeSegments } from './head';
+
+const MAX_CHUNK_EVENTS = 4096;
+
+export interface RunToEncode {
+  /** As `Run.encoded`. */
+  segments: Uint8Array;
+  eventCount: number;
+  lastBatch: number;
+  /** `Recording.sealedBefore` as one segment. A kind of stream that has no keyframes has none. */
+  sealedBefore: Uint8Array | undefined;
+}
+
+export type EncodedRun = Pick<SealedRun, 'chunks' | 'keyframes'>;
+
+const scratch = new Rows(MAX_CHUNK_EVENTS);
+
+export function encodeRun({ segments, lastBatch, sealedBefore }: RunToEncode): EncodedRun {
+  scratch.clear();
+  const rows = sortRows(decodeSegments(segments, scratch));
+  const chunks: SealedRun['chunks'] = [];
+  const parts: Rows[] = [];
+  for (let from = 0; from < rows.length; ) {
+    const start = rows.time(from);
+    const to = Math.min(from + MAX_CHUNK_EVENTS, indexAfter(rows, start + MAX_CHUNK_SPAN_MS));
+    const part = rows.slice(from, to);
+    parts.push(part);
+    const extent = { start, end: rows.time(to - 1), eventCount: part.length, box: extentOfRows(part).box };
+    chunks.push({ ...extent, lastBatch, part: chunks.length, body: encodeChunk(part) });
+    from = to;
+  }
+  return { chunks, keyframes: sealedBefore ? keyframesAt(parts, decodeSegment(sealedBefore)) : [] };
+}
+
+/** A keyframe at the end of each new chunk. */
+function keyframesAt(parts: Rows[], sealed: Rows): Keyframe[] {
+  for (const part of parts) sealed.append(statefulRows(part));
+  const all = sortRows(sealed);
+  let standing = new Rows(0);
+  let from = 0;
+  return parts.map((part) => {
+    const end = part.time(part.length - 1);
+    const to = indexAfter(all, end);
+    standing.append(all, from, to);
+    standing = standingRows(standing);
+    from = to;
+    return { t: end, body: encodeChunk(standing) };
+  });
+}
