@@ -154,8 +154,8 @@ export class Player {
   }
 
   goLive(): void {
-    this.update({ loop: null, speed: 1, wantsToPlay: true });
     this.seek((this.state.outline?.end ?? this.t) - LIVE_DELAY_MS);
+    this.update({ loop: null, speed: 1, wantsToPlay: true });
   }
 
   setSpeed(speed: number): void {

@@ -17,7 +17,9 @@ export async function openPage(browser, contextOptions = {}) {
   const page = await context.newPage();
   page.setDefaultTimeout(60_000);
   const problems: string[] = [];
-  page.on('console', (message) => ['error', 'warning'].includes(message.type()) && problems.push(message.text()));
+  page.on('console', (message) => {
+    if (['error', 'warning'].includes(message.type())) problems.push(`${message.text()} (${message.location().url})`);
+  });
   page.on('pageerror', (error) => problems.push(String(error)));
   return { page, problems };
 }

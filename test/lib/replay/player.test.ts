@@ -177,3 +177,11 @@ describe('the player', () => {
     expect(player.state.status).toBe('paused');
   });
 });
+
+it('opens a live session at its end, asking only for windows that can exist', async () => {
+  await collector.post([joinOf('newcomer', { server: 'live-1' }), ...walkOf('newcomer', 200)]);
+  const { player, requests } = await opened({ session: 'newcomer' });
+  expect(player.state).toMatchObject({ wantsToPlay: true, outline: { live: true } });
+  expect(requests.length).toBeGreaterThan(0);
+  expect(requests.map(({ index }) => index).filter((index) => !Number.isInteger(index))).toEqual([]);
+});
