@@ -4,6 +4,7 @@ import { MAX_BATCH_BYTES, MAX_LINE_BYTES } from '@/lib/model/limits';
 import { COMPACT_CONTENT_TYPE } from '@/lib/wire/batch';
 import { version } from '../../package.json';
 import type { Route } from '../http/route';
+import { ANSWER_SCHEMAS } from './answers';
 
 type Json = Record<string, unknown>;
 
@@ -38,12 +39,10 @@ function componentSchemas(): Json {
     name: `${type[0].toUpperCase()}${type.slice(1)}Event`,
     schema: { ...jsonSchemaOf(schema), ...REFINEMENTS[type] },
   }));
-  const rejection = z.object({ line: z.int().min(1), error: z.string() });
   return {
     ...Object.fromEntries(events.map(({ name, schema }) => [name, schema])),
     Event: { oneOf: events.map(({ name }) => reference(name)) },
-    IngestResult: jsonSchemaOf(z.object({ accepted: z.int().min(0), rejected: z.array(rejection) })),
-    Error: jsonSchemaOf(z.object({ error: z.string(), code: z.string() })),
+    ...Object.fromEntries(Object.entries(ANSWER_SCHEMAS).map(([name, schema]) => [name, jsonSchemaOf(schema)])),
   };
 }
 
@@ -51,10 +50,20 @@ function refusal(description: string, headers?: Json): Json {
   return { description, headers, content: jsonContent(reference('Error')) };
 }
 
+function answersOne(name: string): { responses: Json } {
+  return { responses: { 200: { description: `The ${name.toLowerCase()}`, content: jsonContent(reference(name)) } } };
+}
+
+function answersPageOf(name: string): { responses: Json } {
+  const properties = { items: { type: 'array', items: reference(name) }, next: { type: ['string', 'null'] } };
+  const content = jsonContent({ type: 'object', properties, required: ['items', 'next'] });
+  return { responses: { 200: { description: 'One page. Pass `next` as `cursor` until it is null.', content } } };
+}
+
 const NDJSON = { 'application/x-ndjson': { schema: reference('Event') } };
 const RETRY_AFTER = { 'Retry-After': { description: 'Seconds to wait', schema: { type: 'integer' } } };
 
-/** What the route table cannot say: bodies that are not JSON, and the answers that agents must act on. */
+/** What the route table cannot say: bodies that are not JSON, and the answers that agents and scripts act on. */
 const DETAILS: Record<string, { parameters?: Json[]; responses: Json } & Json> = {
   'POST /api/v1/events': {
     parameters: [
@@ -79,6 +88,17 @@ const DETAILS: Record<string, { parameters?: Json[]; responses: Json } & Json> =
       503: refusal('The disk is full, or the collector is stopping; send it again later', RETRY_AFTER),
     },
   },
+  'GET /api/v1/sessions': answersPageOf('Session'),
+  'GET /api/v1/sessions/:id': answersOne('Session'),
+  'GET /api/v1/findings': answersPageOf('Finding'),
+  'GET /api/v1/findings/:id': answersOne('Finding'),
+  'GET /api/v1/problems': answersPageOf('Problem'),
+  'GET /api/v1/problems/:id': answersOne('Problem'),
+  'GET /api/v1/cases': answersPageOf('Case'),
+  'GET /api/v1/cases/:id': answersOne('Case'),
+  'GET /api/v1/alerts': answersPageOf('Alert'),
+  'GET /api/v1/marks': answersPageOf('MarkEvent'),
+  'GET /metrics': { responses: { 200: { description: 'For Prometheus', content: { 'text/plain': {} } } } },
   'GET /api/v1/sessions/:id/events': { responses: { 200: { description: 'One event a line', content: NDJSON } } },
 };
 

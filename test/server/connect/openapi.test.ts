@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import Ajv from 'ajv/dist/2020';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { findEventError } from '@/lib/model/validate-event';
 import { ROUTES } from '@/server/http/routes';
 import { fromNdjson, startCollector } from '../../support/collector';
+import { reportOf, runOf } from '../review/support';
 
 const served = {};
 beforeAll(async () => {
@@ -55,4 +56,26 @@ test('accepts and refuses the same events as the collector', () => {
   expect(golden.filter((event) => !isValid(event))).toEqual([]);
   expect(comparable.filter((event) => !isValid(event)).length).toBeGreaterThan(1000);
   expect(comparable.filter((event) => isValid(event) !== !findEventError(event))).toEqual([]);
+});
+
+test('describes what the lists and their items really answer', async () => {
+  const collector = await startCollector();
+  onTestFinished(collector.close);
+  await collector.store([...runOf('cheat', { factor: 2 }), reportOf('cheat', 'witness')]);
+  await collector.engine.diagnosis.settle();
+  const { paths, components } = served.document;
+  const errorsOf = (path, answer) => {
+    const { schema } = paths[path].get.responses[200].content['application/json'];
+    const validate = new Ajv({ strict: false }).compile({ components, ...schema });
+    return validate(answer) ? [] : validate.errors;
+  };
+  for (const list of ['sessions', 'findings', 'problems', 'cases', 'marks'].map((name) => `/api/v1/${name}`)) {
+    const page = await collector.getJson(list);
+    expect(page.items.length, list).toBeGreaterThan(0);
+    expect(errorsOf(list, page), list).toEqual([]);
+    expect(errorsOf(list, { ...page, items: [{}] }), list).not.toEqual([]);
+    if (!paths[`${list}/{id}`]) continue;
+    const item = await collector.getJson(`${list}/${encodeURIComponent(page.items[0].id)}`);
+    expect(errorsOf(`${list}/{id}`, item), list).toEqual([]);
+  }
 });
