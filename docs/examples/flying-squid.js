@@ -1,11 +1,8 @@
-import { createAgent } from 'isotrace/agent';
-
 // A block reaches from x to x + 1, while a whole number is a tile's centre.
 const grid = ({ x, z }) => [x - 0.5, z - 0.5];
 
-/** Call with what `createMCServer` returns. Await `close()` on the result when the server stops. */
-export function recordFlyingSquid(serv, options) {
-  const agent = createAgent({ server: 'flying-squid', tickRate: 20, ...options });
+/** Takes what `createMCServer` returns, and an agent made with `tickRate: 20`. Close the agent when the server stops. */
+export function recordFlyingSquid(serv, agent) {
   const sessions = new Map();
   serv.on('newPlayer', (player) =>
     player.once('spawned', () => {
@@ -24,5 +21,4 @@ export function recordFlyingSquid(serv, options) {
     agent.tick(frame);
     for (const [{ position }, session] of sessions) session.pos(...grid(position), position.y);
   });
-  return agent;
 }

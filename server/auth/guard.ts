@@ -16,8 +16,6 @@ import { loginSecretOf } from './cookie';
 import { GRANTS_TOPIC, type Grants } from './grants';
 import { hashSecret } from './secrets';
 
-export type { Access };
-
 export interface Caller extends Identity {
   /** For the record of who did a thing. */
   name: string;

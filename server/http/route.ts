@@ -1,7 +1,8 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import type { z } from 'zod';
+import type { Access } from '@/lib/model/access';
 import type { UserError } from '@/lib/model/errors';
-import type { Access, Caller } from '../auth/guard';
+import type { Caller } from '../auth/guard';
 import type { Engine } from '../engine/engine';
 import type { Settings } from '../settings';
 

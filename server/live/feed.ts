@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Access } from '../auth/guard';
+import type { Access } from '@/lib/model/access';
 import type { Engine } from '../engine/engine';
 
 /** Something that viewers follow. Each message is its whole state, so a viewer that misses one loses nothing. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import type { Access } from '@/lib/model/access';
 import { describeIssue } from '@/lib/model/describe-issue';
 import { UserError } from '@/lib/model/errors';
-import type { Access } from '../auth/guard';
 import { FEEDS } from './feeds';
 import type { Viewer } from './viewer';
 

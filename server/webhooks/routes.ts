@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import type { Access } from '@/lib/model/access';
 import { WEBHOOK_FORMATS } from '@/lib/model/webhook';
-import type { Access } from '../auth/guard';
 import type { Engine } from '../engine/engine';
 import { Reply, type Route, route } from '../http/route';
 import type { Webhooks } from './webhooks';

@@ -76,7 +76,6 @@ ${log.code} --once`;
 test("the README's integration", async () => {
   const { collector, stored } = await startRig();
   const [, code] = /```js\n(.*?)\n```/s.exec(readFileSync('README.md', 'utf8'));
-  // In the checkout, `isotrace/agent` resolves through the package's own exports.
-  await promisify(execFile)(process.execPath, ['--input-type=module', '-e', code.replace(SHOWN_URL, collector.url)]);
+  await runSnippet('js', code.replace(SHOWN_URL, collector.url), collector.url);
   await expectThePullBack(stored);
 });

@@ -2,6 +2,7 @@
 // of which only the server knows. It is a process of its own, because flying-squid leaves timers running.
 import { once } from 'node:events';
 import squid from 'flying-squid';
+import { createAgent } from 'isotrace/agent';
 import mineflayer from 'mineflayer';
 import { recordFlyingSquid } from '../../../docs/examples/flying-squid.js';
 
@@ -26,7 +27,8 @@ const serv = squid.createMCServer({
   kickTimeout: 120_000,
   plugins: {},
 });
-const agent = recordFlyingSquid(serv, { url: process.argv[2] });
+const agent = createAgent({ server: 'flying-squid', tickRate: 20, url: process.argv[2] });
+recordFlyingSquid(serv, agent);
 await serv.waitForReady(60_000);
 
 const { getSpawnPoint } = serv;
