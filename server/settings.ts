@@ -10,13 +10,14 @@ export const DEFAULT_DATA_DIR = 'isotrace-data';
 export const CONFIG_FILE = 'isotrace.config.json';
 
 /** Flags and environment variables are text, so these accept a value's text too. */
-const number = z.coerce.number();
+const number = (schema: z.ZodNumber): z.ZodType<number> =>
+  z.preprocess((value) => (typeof value === 'string' && value.trim() !== '' ? Number(value) : value), schema);
 const flag = z.union([z.boolean(), z.stringbool()], 'must be true or false');
 const list = z.union([z.array(z.string()), z.string().transform((text) => text.split(',').map((item) => item.trim()))]);
 
 const settingsSchema = z.strictObject({
   host: z.string().min(1).default('127.0.0.1'),
-  port: number.int().min(0).max(65_535).default(DEFAULT_PORT),
+  port: number(z.number().int().min(0).max(65_535)).default(DEFAULT_PORT),
   /** Where people reach the dashboard, when that is not `host` and `port`: for links, and behind a proxy. */
   publicUrl: z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }).optional(),
   /** Further names by which the collector may be addressed. */
@@ -24,9 +25,9 @@ const settingsSchema = z.strictObject({
   /** Believe the `X-Forwarded-*` headers of the proxy in front. */
   trustProxy: flag.default(false),
   logLevel: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('warn'),
-  retentionDays: number.positive().default(30),
-  retentionGb: number.positive().optional(),
-  maxOpenSessions: number.int().positive().default(100_000),
+  retentionDays: number(z.number().positive()).default(30),
+  retentionGb: number(z.number().positive()).optional(),
+  maxOpenSessions: number(z.number().int().positive()).default(100_000),
   diagnosis: diagnosisConfigSchema.prefault({}),
 });
 

@@ -31,3 +31,8 @@ it('names where a bad value came from', () => {
   expect(() => loadSettings({ data: folderWith('{') }, {})).toThrow(/cannot read the config file/);
   expect(() => loadSettings({ data, config: join(data, 'absent.json') }, {})).toThrow(/cannot read the config file/);
 });
+
+it.each(['{"retentionDays": true}', '{"retentionGb": [1]}', '{"port": null}', '{"port": ""}'])(
+  'does not make a number of %s',
+  (config) => expect(() => loadSettings({ data: folderWith(config) }, {})).toThrow(/must be a (finite )?number/),
+);
