@@ -1,4 +1,4 @@
-/** Lines to cells. A stream parser would let one stray quote swallow the rest of a log; this loses one line. */
+/** Lines to cells. In csv-parse one stray quote swallows the rest of a log; here it costs one line. */
 import { MAX_LINE_BYTES } from '../model/limits';
 import type { TextLine } from './lines';
 

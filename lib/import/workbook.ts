@@ -1,4 +1,4 @@
-/** An xlsx sheet, row by row. The usual libraries hold a whole sheet in memory, many times its size. */
+/** An xlsx sheet, row by row. read-excel-file holds a whole sheet in memory, and so cannot take a long log. */
 import { SaxesParser } from 'saxes';
 import { DAY_MS } from '../model/durations';
 import { messageOf, UserError } from '../model/errors';

@@ -1,4 +1,4 @@
-/** Reads single entries of a zip archive as streams, so that none has to fit in memory. */
+/** Streams single entries of a zip archive, in any order. fflate needs it all in memory, or reads front to back. */
 import { Readable } from 'node:stream';
 import { crc32, createInflateRaw } from 'node:zlib';
 import { messageOf, UserError } from '../model/errors';
