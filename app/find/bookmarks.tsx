@@ -1,6 +1,6 @@
 import { Bookmark as BookmarkIcon, Pencil, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type Bookmark, MAX_NOTE_LENGTH } from '@/lib/model/replay';
+import { type Bookmark, MAX_BOOKMARK_NOTE_LENGTH } from '@/lib/model/replay';
 import { api, useAction, useCan, usePaged } from '../data';
 import {
   Button,
@@ -49,7 +49,11 @@ function ChangeDialog({ bookmark, isRemoval, onClose }: Change & { onClose(): vo
     >
       {!isRemoval && (
         <Field label="Note">
-          <TextArea value={note} maxLength={MAX_NOTE_LENGTH} onChange={({ target }) => setNote(target.value)} />
+          <TextArea
+            value={note}
+            maxLength={MAX_BOOKMARK_NOTE_LENGTH}
+            onChange={({ target }) => setNote(target.value)}
+          />
         </Field>
       )}
       <ErrorNotice error={change.error} />

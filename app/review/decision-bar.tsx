@@ -1,6 +1,13 @@
 import { RotateCcw } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
-import { type Case, type CaseFile, DECISION_LABELS, DECISIONS, type Decision, MAX_NOTE_LENGTH } from '@/lib/model/case';
+import {
+  type Case,
+  type CaseFile,
+  DECISION_LABELS,
+  DECISIONS,
+  type Decision,
+  MAX_CASE_NOTE_LENGTH,
+} from '@/lib/model/case';
 import { api, useAction } from '../data';
 import { Button, ErrorNotice, Field, FormDialog, Input, Muted, Time } from '../ui';
 import { DecisionBadge, LastDecided } from './badges';
@@ -99,7 +106,7 @@ export function DecisionBar({ file, next, ownRevision = 0 }: DecisionBarProps): 
             aria-label="Note"
             placeholder="Why? This is what an appeal will read."
             autoComplete="off"
-            maxLength={MAX_NOTE_LENGTH}
+            maxLength={MAX_CASE_NOTE_LENGTH}
             value={note}
             onChange={({ target }) => setNote(target.value)}
           />
@@ -120,7 +127,7 @@ export function DecisionBar({ file, next, ownRevision = 0 }: DecisionBarProps): 
           onClose={() => setReopening(undefined)}
         >
           <Field label="Why?">
-            <Input name="note" autoComplete="off" maxLength={MAX_NOTE_LENGTH} />
+            <Input name="note" autoComplete="off" maxLength={MAX_CASE_NOTE_LENGTH} />
           </Field>
         </FormDialog>
       )}

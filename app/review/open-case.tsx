@@ -1,7 +1,7 @@
 import { Gavel } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
-import { type Case, MAX_NOTE_LENGTH } from '@/lib/model/case';
+import { type Case, MAX_CASE_NOTE_LENGTH } from '@/lib/model/case';
 import { api, links, useCan } from '../data';
 import { Button, Field, FormDialog, Input } from '../ui';
 
@@ -38,7 +38,7 @@ export function OpenCaseButton({ session, player, t, small }: OpenCaseProps): Re
           onClose={() => setMoment(undefined)}
         >
           <Field label="What did you see?">
-            <Input name="note" autoComplete="off" maxLength={MAX_NOTE_LENGTH} />
+            <Input name="note" autoComplete="off" maxLength={MAX_CASE_NOTE_LENGTH} />
           </Field>
         </FormDialog>
       )}

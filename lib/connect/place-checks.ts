@@ -2,7 +2,7 @@ import { stepLength } from '../geometry/distance';
 import { DEFAULT_TILE_SIZE, type GridPoint, gridFromWorld } from '../geometry/transforms';
 import { isOnMap } from '../map/geometry';
 import type { ConnectionWarning } from '../model/connection';
-import { eventsOfType, figure, inMostSessions, median, type Place, placesOf, type SessionSample } from './sample';
+import { eventsOfType, figure, inMostSessions, median, placesOf, type SessionSample, type TimedPoint } from './sample';
 import { isInMilliseconds } from './time-checks';
 
 /** No game's players cross this many tiles in a second, and most cross this many pixels. */
@@ -50,7 +50,7 @@ function explainOffMap(session: SessionSample): ConnectionWarning | false | unde
 
   const { minCol, minRow, maxCol, maxRow } = geometry.bounds;
   const [low, high] = [shown({ col: minCol, row: minRow }), shown({ col: maxCol, row: maxRow })];
-  const example = places.findLast((place) => !isOnMap(geometry, place)) as Place;
+  const example = places.findLast((place) => !isOnMap(geometry, place)) as TimedPoint;
   const outside = `${shown(example)} is outside the map "${geometry.map}", which reaches from ${low} to ${high}.`;
   if (shareOnMap(swapped) > 0.9) {
     return {

@@ -32,10 +32,10 @@ export function eventsOfType<Type extends EventType>(events: GameEvent[], type: 
   return events.filter((event): event is EventOf<Type> => event.type === type);
 }
 
-export type Place = GridPoint & { t: number };
+export type TimedPoint = GridPoint & { t: number };
 
 /** Leaves out non-finite coordinates, which are evidence for diagnosis and no fault of the connection. */
-export function placesOf({ events }: SessionSample, type: 'pos' | 'claim'): Place[] {
+export function placesOf({ events }: SessionSample, type: 'pos' | 'claim'): TimedPoint[] {
   return eventsOfType(events, type).flatMap(({ t, col, row }) =>
     typeof col === 'number' && typeof row === 'number' ? [{ t, col, row }] : [],
   );

@@ -7,14 +7,14 @@ import type { TableRow } from './delimited';
 import { Ambiguity, LineError, quoted } from './errors';
 import type { Mapping } from './mapping';
 
-export interface Place {
+export interface RowPlace {
   col: Coordinate;
   row: Coordinate;
   height: Coordinate | undefined;
 }
 
 /** Gives `undefined` for a row whose position is blank. */
-export type PlaceReader = (row: TableRow) => Place | undefined;
+export type PlaceReader = (row: TableRow) => RowPlace | undefined;
 
 type PlaceFields = Record<'col' | 'row' | 'height' | 'x' | 'y' | 'index', string>;
 

@@ -8,7 +8,7 @@ import { Ambiguity, LineError, quoted } from './errors';
 import { DATA_PREFIX, EVENT_FIELDS } from './fields';
 import type { Mapping } from './mapping';
 import { isNumeric } from './numbers';
-import { CLIENT_PLACE, createPlaceReader, type Place, type PlaceReader, SERVER_PLACE } from './positions';
+import { CLIENT_PLACE, createPlaceReader, type PlaceReader, type RowPlace, SERVER_PLACE } from './positions';
 import { createTimeReader, type ReadOptions, type TimeReader } from './times';
 import { flagOf, typedFields } from './typed-row';
 
@@ -101,7 +101,7 @@ export class TableEvents {
     throw new LineError(row.line, `${quoted(this.table.header[column])} is empty`);
   }
 
-  private sample(row: TableRow, event: Fields, place: Place | undefined): Fields {
+  private sample(row: TableRow, event: Fields, place: RowPlace | undefined): Fields {
     if (place) {
       event.col = place.col;
       event.row = place.row;

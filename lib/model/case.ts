@@ -17,7 +17,7 @@ export type CaseStatus = (typeof CASE_STATUSES)[number];
 /** What a case rests on: a finding's cause, a player's report, or a GM's own suspicion. */
 export type Charge = Cause | 'report' | 'referral';
 
-export const MAX_NOTE_LENGTH = 4000;
+export const MAX_CASE_NOTE_LENGTH = 4000;
 
 export interface Ruling {
   decision: Decision;

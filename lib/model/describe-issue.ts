@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { UserError } from './errors';
 
 const MAX_QUOTED_LENGTH = 40;
 
@@ -46,4 +47,11 @@ function requirementOf(issue: z.core.$ZodIssue): string {
 function unitOf(origin: string): string {
   if (origin === 'string') return ' characters';
   return origin === 'array' ? ' items' : '';
+}
+
+/** Gives the parsed input, or refuses it with the first thing that is wrong. */
+export function validate<Value>(schema: z.ZodType<Value>, input: unknown): Value {
+  const { data, error } = schema.safeParse(input);
+  if (error) throw new UserError('bad-input', describeIssue(error.issues[0], input));
+  return data;
 }

@@ -9,6 +9,11 @@ export interface PageQuery {
   limit?: number;
 }
 
+/** A list that is always short enough to send at once. */
+export function onlyPage<Item>(items: Item[]): Page<Item> {
+  return { items, next: null };
+}
+
 type PageReader<Item> = (cursor: string | undefined) => Promise<Page<Item>>;
 
 /** Follows a list's cursor to its end, reading each page only when it is wanted. */

@@ -15,7 +15,7 @@ export interface Place {
 }
 
 export const MAX_CLIP_MS = 10 * 60_000;
-export const MAX_NOTE_LENGTH = 2000;
+export const MAX_BOOKMARK_NOTE_LENGTH = 2000;
 
 /** What a replay follows. */
 export type Subject = { session: string } | Place;

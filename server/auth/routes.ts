@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type Identity, MAX_PASSWORD_LENGTH, TOKEN_SCOPES, USER_ROLES } from '@/lib/model/access';
 import { UserError } from '@/lib/model/errors';
 import { MAX_ID_LENGTH } from '@/lib/model/limits';
+import { onlyPage } from '@/lib/model/page';
 import { Reply, type Route, route } from '../http/route';
 import { LOGIN_LIFETIME_MS } from './accounts';
 import { clientAddress, isOverTls } from './addresses';
@@ -62,7 +63,7 @@ const userRoutes: Route[] = [
     path: '/api/v1/users',
     access: 'admin',
     summary: 'List users',
-    handle: async ({ engine }) => ({ items: await engine.access.listUsers(), next: null }),
+    handle: async ({ engine }) => onlyPage(await engine.access.listUsers()),
   }),
   route({
     method: 'POST',
@@ -109,7 +110,7 @@ const tokenRoutes: Route[] = [
     path: '/api/v1/tokens',
     access: 'admin',
     summary: 'List tokens, without their secrets',
-    handle: async ({ engine }) => ({ items: await engine.access.listTokens(), next: null }),
+    handle: async ({ engine }) => onlyPage(await engine.access.listTokens()),
   }),
   route({
     method: 'POST',

@@ -1,8 +1,7 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import type { Logger } from 'pino';
-import type { z } from 'zod';
-import { describeIssue } from '@/lib/model/describe-issue';
+import { validate } from '@/lib/model/describe-issue';
 import { type ErrorCode, messageOf, UserError } from '@/lib/model/errors';
 import type { Guard } from '../auth/guard';
 import type { Engine } from '../engine/engine';
@@ -129,12 +128,6 @@ async function readJson(request: IncomingMessage): Promise<unknown> {
   } catch (error) {
     throw new UserError('bad-input', `the body is not valid JSON: ${messageOf(error)}`);
   }
-}
-
-function validate(schema: z.ZodType, input: unknown): unknown {
-  const { data, error } = schema.safeParse(input);
-  if (error) throw new UserError('bad-input', describeIssue(error.issues[0], input));
-  return data;
 }
 
 function replyOfError(error: unknown, log: Logger): Reply {

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { Access } from '@/lib/model/access';
-import { describeIssue } from '@/lib/model/describe-issue';
-import { UserError } from '@/lib/model/errors';
+import { validate } from '@/lib/model/describe-issue';
 import { FEEDS } from './feeds';
 import type { Viewer } from './viewer';
 
@@ -13,12 +12,6 @@ export interface SocketEvent {
 }
 
 const subscriptionSchema = z.object({ id: z.int(), query: z.unknown().default({}) }, 'expected { id, query }');
-
-function validate<Value>(schema: z.ZodType<Value>, input: unknown): Value {
-  const { data, error } = schema.safeParse(input);
-  if (error) throw new UserError('bad-input', describeIssue(error.issues[0], input));
-  return data;
-}
 
 /** Everything that a viewer may send. Each is acknowledged with `null`, or with a refusal. */
 export const SOCKET_EVENTS: SocketEvent[] = [

@@ -11,12 +11,12 @@ import type { SettingFlags } from '../settings';
 import { type BuiltMap, buildMap, buildUpload } from './build-map';
 import { absolutePath, filesOnDisk, isFolder, readRegularFile } from './disk-files';
 
-export type ImportFlags = SettingFlags & { id: string; images?: string; json?: boolean } & Record<string, unknown>;
+export type MapImportFlags = SettingFlags & { id: string; images?: string; json?: boolean } & Record<string, unknown>;
 
 const FOLDER_DEPTH = 8;
 const IMAGE_FOLDERS = ['images', 'art'];
 
-function optionsOf(flags: ImportFlags): MapImportOptions {
+function optionsOf(flags: MapImportFlags): MapImportOptions {
   const { data, error } = mapImportOptionsSchema.safeParse(flags);
   if (data) return data;
   const [{ path, message }] = error.issues;
@@ -26,7 +26,7 @@ function optionsOf(flags: ImportFlags): MapImportOptions {
 
 async function buildFromDisk(
   file: string,
-  flags: ImportFlags,
+  flags: MapImportFlags,
   given: MapImportOptions,
   before: MapBefore,
 ): Promise<BuiltMap> {
@@ -67,7 +67,7 @@ function describeImport({ geometry, contents, isUnchanged, isFirst, since }: Map
   return `Imported the map ${name}: ${describeSize(geometry)}, ${listed}. ${span}`;
 }
 
-export async function runMapImport(file: string, flags: ImportFlags): Promise<void> {
+export async function runMapImport(file: string, flags: MapImportFlags): Promise<void> {
   const options = optionsOf(flags);
   const result = await withEngine(flags, async (engine) => {
     const built = await buildFromDisk(file, flags, options, await engine.mapImports.before(flags.id, options));

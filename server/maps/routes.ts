@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { MAX_IMPORT_BYTES } from '@/lib/map/limits';
 import { UserError } from '@/lib/model/errors';
 import { mapImportOptionsSchema } from '@/lib/model/map-import-options';
+import { onlyPage } from '@/lib/model/page';
 import { contentTypeOf, readBody } from '../http/body';
 import { pageParameters, queryNumber, timeParameters } from '../http/parameters';
 import { Reply, type Route, route } from '../http/route';
@@ -75,7 +76,7 @@ export const mapRoutes: Route[] = [
     path: '/api/v1/maps/:id/imports',
     access: 'read',
     summary: "List a map's imports, oldest first",
-    handle: async ({ engine, params }) => ({ items: await engine.mapImports.list(params.id), next: null }),
+    handle: async ({ engine, params }) => onlyPage(await engine.mapImports.list(params.id)),
   }),
   route({
     method: 'POST',

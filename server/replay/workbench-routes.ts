@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_NOTE_LENGTH } from '@/lib/model/replay';
+import { MAX_BOOKMARK_NOTE_LENGTH } from '@/lib/model/replay';
 import { jsonOfFrameLog } from '@/lib/replay/diff/frame-log';
 import { readFrameLog } from '@/lib/replay/diff/read-log';
 import { exactJson } from '@/lib/wire/exact-json';
@@ -11,7 +11,7 @@ import { subjectOf, subjectParameters } from './subject';
 const MAX_LOG_BYTES = 64 * 1024 * 1024;
 const MAX_VIEW_LENGTH = 4000;
 
-const note = z.string().max(MAX_NOTE_LENGTH, `must be at most ${MAX_NOTE_LENGTH} characters`);
+const note = z.string().max(MAX_BOOKMARK_NOTE_LENGTH, `must be at most ${MAX_BOOKMARK_NOTE_LENGTH} characters`);
 
 export const workbenchRoutes: Route[] = [
   route({

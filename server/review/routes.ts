@@ -1,15 +1,16 @@
 import { z } from 'zod';
-import { CASE_STATUSES, DECISIONS, MAX_NOTE_LENGTH, type ReviewSummary } from '@/lib/model/case';
+import { CASE_STATUSES, DECISIONS, MAX_CASE_NOTE_LENGTH, type ReviewSummary } from '@/lib/model/case';
 import { UserError } from '@/lib/model/errors';
 import { CAUSES } from '@/lib/model/finding';
 import { MAX_ID_LENGTH } from '@/lib/model/limits';
+import { onlyPage } from '@/lib/model/page';
 import { pageParameters, queryNumber } from '../http/parameters';
 import { Reply, type Route, route } from '../http/route';
 import { webhookRoutes } from '../webhooks/routes';
 import { erasePlayer, exportPlayer, findHoldings } from './privacy';
 
 const id = z.string().min(1).max(MAX_ID_LENGTH);
-const note = z.string().trim().max(MAX_NOTE_LENGTH).default('');
+const note = z.string().trim().max(MAX_CASE_NOTE_LENGTH).default('');
 const revision = z.int();
 
 function caseIdOf(params: Record<string, string>): number {
@@ -49,7 +50,7 @@ const readingRoutes: Route[] = [
     path: '/api/v1/cases/outcomes',
     access: 'review',
     summary: 'Say for each cause how often GMs upheld or overturned it',
-    handle: async ({ engine }) => ({ items: await engine.cases.outcomes(), next: null }),
+    handle: async ({ engine }) => onlyPage(await engine.cases.outcomes()),
   }),
   route({
     method: 'GET',

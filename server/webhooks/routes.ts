@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Access } from '@/lib/model/access';
+import { onlyPage } from '@/lib/model/page';
 import { WEBHOOK_FORMATS } from '@/lib/model/webhook';
 import type { Engine } from '../engine/engine';
 import { Reply, type Route, route } from '../http/route';
@@ -21,7 +22,7 @@ export function webhookRoutes(path: string, access: Access, serviceOf: (engine: 
       path,
       access,
       summary: 'List the webhooks, each with its last attempt',
-      handle: async ({ engine }) => ({ items: await serviceOf(engine).list(), next: null }),
+      handle: async ({ engine }) => onlyPage(await serviceOf(engine).list()),
     }),
     route({
       method: 'POST',

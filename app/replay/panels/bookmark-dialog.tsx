@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { MAX_NOTE_LENGTH } from '@/lib/model/replay';
+import { MAX_BOOKMARK_NOTE_LENGTH } from '@/lib/model/replay';
 import { queryOfView } from '@/lib/replay/view';
 import { api, useAction } from '../../data';
 import { Button, Dialog, ErrorNotice, Field, TextArea, useTimeFormat } from '../../ui';
@@ -29,7 +29,7 @@ export function BookmarkDialog({ replay, onClose }: ReplayProps & { onClose(): v
       <Field label="Note">
         <TextArea
           value={note}
-          maxLength={MAX_NOTE_LENGTH}
+          maxLength={MAX_BOOKMARK_NOTE_LENGTH}
           onChange={({ target }) => setNote(target.value)}
           onKeyDown={({ key, ctrlKey, metaKey }) => key === 'Enter' && (ctrlKey || metaKey) && save.mutate()}
         />
