@@ -66,14 +66,14 @@ function isVaried(pairs: PositionPair[]): boolean {
   return pairs.some(({ server }) => distance(server, pairs[0].server) >= 0.5);
 }
 
-const SWAPPED_AXES: Candidate = {
+export const SWAPPED_AXES: Candidate = {
   cause: 'swapped-axes',
   description: 'the client has col and row the other way round',
   facts: {},
   residual: ({ client, server }) => distance(client, { col: server.row, row: server.col }),
 };
 
-function swappedWorldAxes(size: TileSize): Candidate {
+export function swappedWorldAxes(size: TileSize): Candidate {
   function miss(from: GridPoint, to: GridPoint): number {
     const { x, y } = worldFromGrid(from, size);
     const swapped = gridFromWorld({ x: y, y: x }, size);

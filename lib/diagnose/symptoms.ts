@@ -17,6 +17,8 @@ export interface Located extends TimeRange {
 
 /** A stretch without claims, and what came after it. */
 export interface Silence extends TimeRange {
+  /** The ordinary time between claims. */
+  usualMs: number;
   /** The claims that then came well before their turn. */
   bunched: number;
   /** Those made up for much of the silence, so they had been sent during it. */
@@ -89,6 +91,8 @@ export interface Dispute extends Located {
   corrections: number;
   /** The whole run, as far as the window's context shows it. */
   run: TimeRange & { count: number };
+  /** Most corrections of the run followed stalls, and these lie between them. */
+  isAmidStalls?: boolean;
   largestTiles?: number;
   limit?: number;
   frameMs?: number;

@@ -1,9 +1,12 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { AUDITS } from '@/lib/diagnose/audits';
+import { findingsInMemory, streamsOf } from '../bench/diagnosis/in-memory';
 import { namedCause } from '../bench/diagnosis/scoring';
 import { CHEATS, GAMES, honestHour, SETTINGS } from '../bench/diagnosis/trials';
 import { findingsOf, findingsOfBatches } from './support/diagnose';
 import { ahead, honest, scripted, serverEvents, within } from './support/script';
+
+const settingsOf = (seed) => (seed < 1_000_000 ? SETTINGS.hard : SETTINGS.harder);
 
 test.each([
   ['anchor-offset', 'whose claims graze walls', 'demo', 'validate', 900_004],
@@ -24,8 +27,22 @@ test.each([
   ['root-ignored', 'followed by a rest', 'arena', 'validate', 900_016],
   ['root-ignored', 'behind 1.5 s of ping', 'demo', 'resimulate', 900_001],
   ['root-ignored', 'behind 1.5 s of ping, pulled back at each claim', 'arena', 'validate', 900_005],
+  ['server-stall', 'where a slow server then makes up its frames', 'demo', 'resimulate', 2_300_012],
+  ['server-stall', 'that does so without ticks', 'demo', 'validate', 2_300_023],
+  ['server-stall', 'that is slow under sparse claims', 'demo', 'validate', 2_300_024],
+  ['anchor-offset', 'of a whole tile, that comes back with each correction', 'demo', 'validate', 2_300_001],
+  ['anchor-offset', 'that meets one wall once', 'demo', 'validate', 2_300_029],
+  ['anchor-offset', 'seen only at the end of a dash', 'demo', 'validate', 2_300_025],
+  ['rounding', 'whose errors pile up behind a round trip', 'demo', 'resimulate', 2_300_005],
+  ['rounding', 'that walks along one axis', 'demo', 'validate', 2_300_009],
+  ['swapped-axes', 'near the diagonal', 'demo', 'validate', 2_300_013],
+  ['index-width', 'that is one out, under sparse claims', 'demo', 'validate', 2_300_012],
+  ['speed-mismatch', 'that lasts through several slows', 'arena', 'validate', 2_300_005],
+  ['wall-hack', 'that comes back along the same line', 'demo', 'validate', 2_300_015],
+  ['wall-hack', 'whose one place fits a width', 'demo', 'validate', 2_300_001],
+  ['teleport-hack', 'some of whose jumps fall near skills', 'demo', 'resimulate', 2_300_016],
 ])('names a case of %s %s', async (kind, _, game, authority, seed) => {
-  const { batches, sessions } = await GAMES[game](kind, authority, seed, SETTINGS.hard);
+  const { batches, sessions } = await GAMES[game](kind, authority, seed, settingsOf(seed));
   const findings = await findingsOfBatches(batches);
   expect(namedCause(findings, sessions[0])).toBe(kind);
   expect(findings.some(({ verdict }) => verdict === 'cheat')).toBe(CHEATS.includes(kind));
@@ -35,10 +52,21 @@ test.each([
   ['whose sparse claims come unevenly or are lost, without a clock', 'arena', 900_155],
   ['who runs more frames than their own time shows', 'demo', 900_244],
   ['who serves a root while catching up', 'demo', 900_254],
-  ['who does so without a clock', 'demo', 1_700_041, SETTINGS.reported],
-])('accuses nobody %s', { timeout: 60_000 }, async (_, game, seed, settings = SETTINGS.hard) => {
-  const { batches } = await honestHour(game, seed, settings);
-  expect((await findingsOfBatches(batches)).filter(({ verdict }) => verdict === 'cheat')).toEqual([]);
+  ['who does so without a clock', 'demo', 1_700_041],
+  ['whom corrections toss past a wall', 'demo', 2_300_012, 640],
+  ['whom the replay of a correction puts into a wall', 'arena', 2_300_161, 25],
+  ['who makes up frames in a rush, after two stalls', 'demo', 2_300_033, 780],
+  ['whose link stalls before the first claim', 'demo', 2_300_359, 15],
+  ['whose corrections feed each other for minutes', 'demo', 2_300_594, 260],
+  ['whose correction is held up on its way down', 'arena', 2_300_764, 165],
+  ['who is corrected between many short stalls', 'demo', 2_300_789, 15],
+  ['who goes back and forth between two corrections', 'arena', 2_300_844, 370],
+  ['who leaps to where the server has them', 'demo', 2_300_910, 15],
+  ['whose late dash sets off corrections for seconds', 'demo', 2_301_022, 290],
+])('accuses nobody %s', { timeout: 60_000 }, async (_, game, seed, seconds = 900) => {
+  const { batches } = await honestHour(game, seed, settingsOf(seed), seconds * 1000);
+  const findings = await findingsInMemory(streamsOf(batches));
+  expect(findings.filter(({ verdict }) => verdict === 'cheat')).toEqual([]);
 });
 
 test('does not blame a short hitch for ten seconds of running ahead', async () => {

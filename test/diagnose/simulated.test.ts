@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { findingsInMemory, streamsOf } from '../bench/diagnosis/in-memory';
 import { namedCause } from '../bench/diagnosis/scoring';
 import { FAULT_KINDS, GAMES, SETTINGS } from '../bench/diagnosis/trials';
 import { playArena } from './support/arena';
@@ -34,6 +35,18 @@ test.each(['validate', 'resimulate', 'trust'])(
     expect(findings.some(({ cause }) => cause === 'network-stall')).toBe(authority !== 'trust');
   },
 );
+
+test.each([
+  ['demo', 'limit-too-low'],
+  ['demo', 'wall-hack'],
+  ['arena', 'server-stall'],
+])('the benchmark finds in memory what a collector does: %s, %s', async (game, kind) => {
+  const { batches } = await GAMES[game](kind, 'validate', 2, SETTINGS.tuning);
+  const byId = (findings) => findings.toSorted((one, other) => one.id.localeCompare(other.id));
+  const stored = await findingsOfBatches(batches);
+  expect(stored).not.toEqual([]);
+  expect(byId(await findingsInMemory(streamsOf(batches)))).toEqual(byId(stored));
+});
 
 test('finds nothing in a healthy game at ordinary latency', async () => {
   expect(await findingsOf(playArena({ players: 4, rttMs: 150, jitterMs: 20, durationMs: 180_000 }))).toEqual([]);

@@ -14,14 +14,14 @@ function judgement(silence: Silence, { largestTiles }: Dispute, { join }: Sessio
   const { start, end, lostMs, hasMoved, clientPauseMs = 0 } = silence;
   const silentMs = end - start;
   const after = lostMs
-    ? `its frames were then ${duration(lostMs)} behind`
+    ? `it then ran ${duration(lostMs)} behind the server`
     : hasMoved || clientPauseMs > silentMs / 2
       ? 'it then caught up in one leap'
       : 'it then went on from where it had stopped';
   return {
     cause: 'client-stall',
     origin: join?.clientBuild === undefined ? undefined : `client build ${join.clientBuild}`,
-    summary: `The client sent nothing for ${duration(silentMs)}, and nothing was held up on the way; ${after}.`,
+    summary: `The player's game froze for ${duration(silentMs)}, with no sign of network trouble; ${after}.`,
     strength: Math.min(silence.clientPauseMs === undefined ? 0.6 : 1, strengthOf(silentMs, 400)),
     facts: {
       silenceMs: silentMs,

@@ -36,7 +36,8 @@ export const clockHack: OffenceJudge<'clock'> = (offence, file) => {
     ruledOut: [
       {
         cause: 'network-stall',
-        reason: 'Delay makes a clock look behind. This one passed its own highest lead, and kept gaining.',
+        reason:
+          'Lag can only make a clock look slow. This one got further ahead than it had ever been, and kept gaining.',
       },
       {
         cause: 'clock-drift',

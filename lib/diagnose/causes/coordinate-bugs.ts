@@ -8,7 +8,7 @@ import { counted } from '../words';
 export function coordinateBug({ cause, description, facts, matched }: Mismatch, { start, end }: TimeRange): Judgement {
   return {
     cause,
-    summary: `The two sides mean different places: ${description} (${counted(matched, 'position')} checked).`,
+    summary: `Client and server read positions differently: ${description} (${counted(matched, 'position')} checked).`,
     strength: Math.min(0.99, 0.7 + 0.03 * matched),
     facts: { ...facts, matchedPositions: matched },
     marks: [mark(start, end, 'Coordinates differ')],

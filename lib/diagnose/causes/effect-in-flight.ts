@@ -19,9 +19,9 @@ export const effectInFlight: DisputeJudge = (
   const latencyMs = ackMs ?? Math.max(rttMs ?? 0, (end - t) / 2);
   const heard =
     ackMs === undefined
-      ? `the client was still on the old rule ${duration(end - t)} later`
-      : `the client confirmed it ${duration(ackMs)} later`;
-  const summary = `The ${effectName(inFlight)} reached the client late: ${heard}${corrections > 0 ? ', and was corrected meanwhile' : ''}.`;
+      ? `it was still moving as before ${duration(end - t)} later`
+      : `it was confirmed ${duration(ackMs)} later`;
+  const summary = `The ${effectName(inFlight)} reached the client late: ${heard}${corrections > 0 ? ', and the player was pulled back meanwhile' : ''}.`;
   const isOrdinary = latencyMs <= file.thresholdsOn(map).ordinaryRttMs;
   return {
     cause: 'effect-in-flight',
@@ -38,7 +38,7 @@ export const effectInFlight: DisputeJudge = (
         isCounted: isOrdinary,
         revise: (who) => ({
           verdict: 'bug',
-          summary: `${summary} Most players ${who} meet this at ordinary latency, so the server enforces it too early.`,
+          summary: `${summary} Most players ${who} meet this on an ordinary connection, so the server enforces it too early.`,
         }),
       },
     ],

@@ -68,6 +68,14 @@ export function judgeDispute(dispute: Dispute, file: SessionFile, offence: Judge
   );
 }
 
+/** The stall or the late effect that these corrections followed. */
+export function judgeLag(dispute: Dispute, file: SessionFile): Judgement {
+  return (
+    firstOf([serverHitch, slowServer, clientStall, networkStall, effectInFlight], dispute, file) ??
+    undecided(dispute, file)
+  );
+}
+
 /** Nothing, where the rest of the session clears it. */
 export function judgeOffence(offence: Offence, file: SessionFile): Judgement | undefined {
   switch (offence.type) {

@@ -48,12 +48,12 @@ export const unevenLatency: DisputeJudge = (
   const behindMs = -framesAhead * frameMs;
   const common = { cause: 'network-stall', origin: originOf(file), strength: 0.4, isWeak: true } as const;
   if (behindMs > FRAME_WINDOW_MS && (rttMs ?? 0) > behindMs / 2) {
-    const summary = `Claims arrived ${duration(behindMs)} after their frame, over a round trip of ${duration(rttMs ?? 0)}.`;
+    const summary = `The player's moves reached the server ${duration(behindMs)} late, on a ping of ${duration(rttMs ?? 0)}.`;
     return {
       ...common,
       summary,
       facts: { behindMs, rttMs },
-      marks: [mark(start - behindMs, start, 'Claim under way')],
+      marks: [mark(start - behindMs, start, 'Move on its way')],
     };
   }
   // A server that runs the client's commands again does not mind when they come.
@@ -61,6 +61,6 @@ export const unevenLatency: DisputeJudge = (
   if (earlyMs < MIN_JITTER_MS || (shape && shape.behindShare > 0.5) || Math.min(...(shape?.errorsMs ?? []), 1e9) > 1e8)
     return undefined;
   if (shape?.extrasMs.some((extraMs) => extraMs > earlyMs) || shape?.strideRatio) return undefined;
-  const summary = `Latency was uneven: the corrected claim came ${duration(earlyMs)} sooner than those before it, with a step of legal length.`;
-  return { ...common, summary, facts: { earlyMs, rttMs }, marks: [mark(start - earlyMs, start, 'Early claim')] };
+  const summary = `The connection was uneven: a step of normal length arrived ${duration(earlyMs)} early, so it looked too fast.`;
+  return { ...common, summary, facts: { earlyMs, rttMs }, marks: [mark(start - earlyMs, start, 'Step arrived early')] };
 };

@@ -22,8 +22,8 @@ export const precisionDrift: DisputeJudge = ({ shape, frameMs, start, end, run, 
   const why = quantumTiles
     ? `one side's positions are the other's, rounded to ${tiles(quantumTiles)}`
     : isSlow
-      ? `it grew by ${percent(growth)} of the distance walked`
-      : 'it points every way, and is a fraction of one step';
+      ? `the gap grew by ${percent(growth)} of the distance walked`
+      : 'the gap is a fraction of one step, in no steady direction';
   return {
     cause: 'precision-drift',
     summary: `The two sides crept ${tiles(typicalTiles)} apart: ${why}.`,

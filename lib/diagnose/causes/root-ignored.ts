@@ -23,9 +23,9 @@ export const rootIgnored: OffenceJudge<'root'> = ({ start, end, root, tiles: wal
   if (proof === 'stray' && roots < MIN_STRAYED_ROOTS) return undefined;
   const knew = {
     ack: `it confirmed the root after ${duration(root.ackMs ?? 0)}`,
-    correction: 'it obeyed a correction that was sent after the root',
-    time: `its claims kept coming for ${duration(end - start)} after the root`,
-    stray: `it confirmed the root after ${duration(root.ackMs ?? 0)}, and in ${roots} roots went where no correction led`,
+    correction: 'it obeyed a pull-back that was sent after the root',
+    time: `it stayed in touch with the server for ${duration(end - start)} after the root`,
+    stray: `it confirmed the root after ${duration(root.ackMs ?? 0)}, and in ${roots} roots moved further than any pull-back explains`,
     none: `it walked through ${roots} roots to their end`,
   }[proof];
   const what = `Walked ${tiles(walked)} while rooted.`;
@@ -36,10 +36,13 @@ export const rootIgnored: OffenceJudge<'root'> = ({ start, end, root, tiles: wal
     facts: { walkedTiles: walked, ackMs: root.ackMs, rttMs, limitTilesPerSecond: 0 },
     marks: [mark(start, end, 'Moving while rooted')],
     ruledOut: [
-      { cause: 'effect-in-flight', reason: `Only the steps after the client knew are counted: ${knew}.` },
+      {
+        cause: 'effect-in-flight',
+        reason: `Only the steps after the player's game knew of the root are counted: ${knew}.`,
+      },
       {
         cause: 'network-stall',
-        reason: 'The time for which claims were held up does not count as time in which the client knew.',
+        reason: 'Steps taken while the connection was stalled are not counted.',
       },
       notShared('speed-mismatch', 'walked through roots', file),
     ],

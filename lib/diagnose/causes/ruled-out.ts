@@ -12,8 +12,8 @@ export function notServerStall(file: SessionFile, range: TimeRange): RuledOut {
   return {
     cause: 'server-stall',
     reason: isSteady
-      ? 'The server ticked steadily throughout.'
-      : 'This is measured by the wall clock, which a stalled or slow server does not change.',
+      ? 'The server ran smoothly throughout.'
+      : 'This was timed in real seconds, so a frozen or slow server makes no difference.',
   };
 }
 

@@ -14,6 +14,7 @@ import { amount, counted, duration } from '../words';
 const AFTERMATH_MS = 1500;
 const OUTLASTING_MS = 3000;
 const SLIGHT_HITCH_MS = 400;
+const OWN_SILENCE_MS = 1000;
 const MIN_CROWD = 3;
 /** Ticks that went on speak against it, so the crowd must be larger. */
 const MIN_CROWD_DESPITE_TICKS = 5;
@@ -42,13 +43,13 @@ export const serverHitch: DisputeJudge = (dispute, file) => {
     });
   const queued =
     silence?.isBurst && !dispute.absent.includes('claim')
-      ? `, then read ${counted(silence.bunched + 1, 'queued claim')} at once`
+      ? `, then read ${counted(silence.bunched + 1, 'waiting move')} at once`
       : '';
   if (hitches.length > 0) {
     const hitch = best(hitches, (candidate) => candidate.end - candidate.start);
     const stallMs = hitch.end - hitch.start;
     return judgement(file, {
-      summary: `The server ran no frame for ${duration(stallMs)}${queued}.`,
+      summary: `The server froze for ${duration(stallMs)}${queued}.`,
       strength: Math.max(0.7, strengthOf(stallMs, 300)),
       facts: { stallMs, largestCorrectionTiles: largestTiles },
       marks: [mark(hitch.start, hitch.end, 'No server ticks')],
@@ -73,16 +74,16 @@ export const serverHitch: DisputeJudge = (dispute, file) => {
 
 export function slowServerAt(
   file: SessionFile,
-  { start, end, frameRate, map }: Pick<Dispute, 'start' | 'end' | 'frameRate' | 'map'>,
+  { start, end, frameRate, map, rttMs = 0 }: Dispute,
 ): Judgement | undefined {
   const stretch = file.serverWindows
     .flatMap(({ summary }) => summary.slow ?? [])
-    .find((slow) => slow.start <= end && start <= slow.end + AFTERMATH_MS);
+    .find((slow) => slow.start <= end && start <= slow.end + AFTERMATH_MS + rttMs);
   const tickRate = stretch?.tickRate ?? file.tickRateAt(start);
   const rate = stretch?.frameRate ?? (hasTicksAt(file, start) ? undefined : frameRate);
   if (!tickRate || !rate || rate >= file.thresholdsOn(map).slowServerShare * tickRate) return undefined;
   return judgement(file, {
-    summary: `The server ran ${amount(rate)} of its ${amount(tickRate)} frames a second, so a client that kept time got ahead of it.`,
+    summary: `The server ran ${amount(rate)} of its ${amount(tickRate)} frames a second, so it and the client fell out of step.`,
     strength: Math.max(0.6, strengthOf(1 - rate / tickRate, 0.1)),
     facts: { framesPerSecond: brief(rate), tickRatePerSecond: tickRate },
     marks: [mark(stretch?.start ?? start, stretch?.end ?? end, 'Server behind its tick rate')],
@@ -90,8 +91,10 @@ export function slowServerAt(
 }
 
 /** A long silence of the client's own is the better explanation, even on a slow server. */
-export const slowServer: DisputeJudge = (dispute, file) =>
-  dispute.stall && dispute.stall.end - dispute.stall.start > 1000 ? undefined : slowServerAt(file, dispute);
+export const slowServer: DisputeJudge = (dispute, file) => {
+  const { stall } = dispute;
+  return stall && stall.end - stall.start - stall.usualMs > OWN_SILENCE_MS ? undefined : slowServerAt(file, dispute);
+};
 
 /** Whether the corrections went on for seconds in which the server had no trouble. */
 export function outlastsServerTrouble({ start, end, rttMs = 0 }: Dispute, { serverWindows }: SessionFile): boolean {

@@ -36,7 +36,7 @@ function ruledOut(file: SessionFile, range: TimeRange, lag: string): RuledOut[] 
     {
       cause: 'effect-in-flight',
       reason:
-        'Every effect was allowed for, and the higher speed counted until the client must have known of a change.',
+        'Boosts, slows and pushes were allowed for. After each change, the higher speed counted until the player must have had the news.',
     },
     notShared('limit-too-low', 'went over the limit', file),
   ];
@@ -48,7 +48,7 @@ export const speedHack: OffenceJudge<'speed'> = (offence, file) => {
     ? `the ${amount(limit)} of the ${effectName({ ...effect, speed: undefined })}`
     : `a limit of ${amount(limit)}`;
   const what = `Moved at ${amount(speed)} ${speedUnit(file.join)} against ${granted} for ${duration(end - start)}.`;
-  const summary = `${what} That gained ${duration(gainMs)} of walking, which no delay accounts for.`;
+  const summary = `${what} That gained ${duration(gainMs)} of walking, which lag does not explain.`;
   const common = {
     strength: strengthOf(gainMs, file.thresholdsOn(offence.map).speedGainMs),
     facts: { speedTilesPerSecond: speed, limitTilesPerSecond: limit, ratio: brief(speed / limit), gainMs, rttMs },
@@ -65,8 +65,8 @@ export const speedHack: OffenceJudge<'speed'> = (offence, file) => {
     };
   }
   const lag = isByCadence
-    ? `Claims came too often for ${duration(end - start)}, by more than had ever been held up.`
-    : 'The steps themselves were too long, and all the time for which claims were held up was credited.';
+    ? `Steps came too often for ${duration(end - start)}, far more of them than lag could have saved up.`
+    : 'The steps themselves were too long, even allowing for all the time lost to lag.';
   return {
     ...common,
     cause: isByCadence && offence.hasClaims && !offence.isClockTrue ? 'clock-hack' : 'speed-hack',
@@ -90,8 +90,11 @@ export const speedHack: OffenceJudge<'speed'> = (offence, file) => {
 };
 
 /** The server's corrections kept the gain small, but the steps between them were all too long. */
-export const longStrides: DisputeJudge = ({ shape, run, limit, rttMs, underEffect, start, end }, file) => {
-  if (!shape?.strideRatio || limit === undefined || underEffect?.kind === 'speed') return undefined;
+export const longStrides: DisputeJudge = (
+  { shape, run, limit, rttMs, underEffect, start, end, isAmidStalls },
+  file,
+) => {
+  if (isAmidStalls || !shape?.strideRatio || limit === undefined || underEffect?.kind === 'speed') return undefined;
   const speed = brief(limit * shape.strideRatio);
   const what = `Moved at ${amount(speed)} ${speedUnit(file.join)} against a limit of ${amount(limit)}, step after step for seconds, until the server pulled the player back.`;
   return {
@@ -100,16 +103,16 @@ export const longStrides: DisputeJudge = ({ shape, run, limit, rttMs, underEffec
     strength: Math.min(0.9, 0.5 + 0.04 * run.count),
     facts: { speedTilesPerSecond: speed, limitTilesPerSecond: limit, ratio: shape.strideRatio, rttMs },
     marks: [mark(start, end, 'Steps over the limit')],
-    ruledOut: ruledOut(file, run, 'Delay changes when claims arrive, not how long their steps are.'),
+    ruledOut: ruledOut(file, run, 'Lag changes when steps arrive, not how long they are.'),
     ifShared: [{ traits: ['limit'], revise: (who) => limitTooLow(what, who) }],
   };
 };
 
 export const persistentLead: DisputeJudge = (
-  { shape, run, limit, rttMs, absent, start, end },
+  { shape, run, limit, rttMs, absent, start, end, isAmidStalls },
   file,
 ): Judgement | undefined => {
-  if (!shape || limit === undefined || shape.isStuck || !shape.hasLongStep) return undefined;
+  if (isAmidStalls || !shape || limit === undefined || shape.isStuck || !shape.hasLongStep) return undefined;
   if (shape.isTakenBack && shape.correctedShare < MIN_TAKEN_BACK_SHARE) return undefined;
   const spanMs = run.end - run.start;
   const isBlind = absent.includes('claim') && absent.includes('correction.from');
@@ -120,7 +123,7 @@ export const persistentLead: DisputeJudge = (
   if (!isAhead || !isAtFullSpeed || run.count < MIN_LEAD_CORRECTIONS || spanMs < MIN_LEAD_MS + (rttMs ?? 0))
     return undefined;
   const by = shape.typicalTiles ? `, by about ${tiles(shape.typicalTiles)} each time` : '';
-  const what = `Ran ahead of the limit of ${amount(limit)} ${speedUnit(file.join)} again after each of ${counted(run.count, 'correction')} in ${duration(spanMs)}${by}.`;
+  const what = `Ran ahead of the limit of ${amount(limit)} ${speedUnit(file.join)} again after each of ${counted(run.count, 'pull-back')} in ${duration(spanMs)}${by}.`;
   return {
     cause: 'speed-hack',
     summary: `${what} The server kept moving the player, and there was no stall.`,
@@ -131,11 +134,11 @@ export const persistentLead: DisputeJudge = (
       errorTiles: shape.typicalTiles,
       rttMs,
     },
-    marks: [mark(start, end, 'Ahead after every correction')],
+    marks: [mark(start, end, 'Ahead after every pull-back')],
     ruledOut: ruledOut(
       file,
       run,
-      'Corrections that followed a silence were left out, and delay does not put a client ahead.',
+      'Pull-backs that followed lag were left out, and lag puts a player behind, not ahead.',
     ),
     ifShared: [{ traits: ['limit'], revise: (who) => limitTooLow(what, who) }],
   };

@@ -22,12 +22,12 @@ export const teleportHack: OffenceJudge<'jump'> = (offence, file) => {
     ruledOut: [
       {
         cause: 'network-stall',
-        reason: `With the time for which claims were held up, a walk reaches only ${tiles(reachTiles)}.`,
+        reason: `Even with all the time lost to lag, a walk covers only ${tiles(reachTiles)}.`,
       },
       notServerStall(file, offence),
       {
         cause: 'effect-in-flight',
-        reason: 'No teleport, push, skill or correction that could have been under way leads there.',
+        reason: 'No recent teleport, push, skill or pull-back leads to that spot.',
       },
       notShared('limit-too-low', 'made such jumps', file),
     ],

@@ -26,7 +26,7 @@ export function undecided(dispute: Dispute, file: SessionFile): Judgement {
   return {
     cause: 'unknown',
     origin: shape?.isStuck && corrections > 0 ? 'held at one spot' : undefined,
-    summary: `${seen}, with no sign of a stall, a broken rule or a known bug. Reporting ${missingFields.slice(0, MAX_NAMED_FIELDS).join(', ')} would help to decide.`,
+    summary: `${seen}, with no sign of a stall, a broken rule or a known bug. It would help if the game reported ${missingFields.slice(0, MAX_NAMED_FIELDS).join(', ')}.`,
     strength: 0.1,
     facts: { largestCorrectionTiles: largestTiles, skill: skill?.name },
     marks: [

@@ -28,10 +28,16 @@ export function wallHack(
     facts: { col: tile[0], row: tile[1] },
     marks: [mark(start, start, `Wall at ${pair(...tile)}`)],
     ruledOut: [
-      { cause: 'network-stall', reason: 'No way round is short enough for the time that had passed, delay included.' },
+      {
+        cause: 'network-stall',
+        reason:
+          way === 'inside'
+            ? 'Lag delays steps, but does not move them into a wall.'
+            : 'No way round is short enough, even with all the time lost to lag.',
+      },
       {
         cause: 'effect-in-flight',
-        reason: 'The wall had stood for seconds, and no push, teleport or free movement was under way.',
+        reason: 'The wall was not new, and the player was not being pushed, teleported or carried.',
       },
       notShared('speed-mismatch', 'walked through walls', file),
     ],

@@ -1,11 +1,12 @@
 /** Stage two for one session alone: gives each symptom its cause, and joins those that tell one story. */
 import { type Cause, verdictOfCause } from '../../model/finding';
 import type { TimeRange } from '../../model/page';
-import { judgeDispute, judgeOffence } from '../causes';
+import { judgeDispute, judgeLag, judgeOffence } from '../causes';
 import { coordinateBug } from '../causes/coordinate-bugs';
 import { best, runsOf } from '../numbers';
 import type { Dispute, Located, Offence } from '../symptoms';
 import { type Episode, type Judgement, lieWithin, type SessionFile } from './judgement';
+import { isStormsDoing, stormAt, stormsOf } from './storms';
 
 /** These happen at a moment. Every other cause is a standing fault, whose episodes join over longer pauses. */
 const PASSING: Cause[] = ['network-stall', 'server-stall', 'client-stall', 'effect-in-flight'];
@@ -19,6 +20,10 @@ const OFFENCE_ORDER: Offence['type'][] = ['clock', 'root', 'speed', 'jump', 'wal
 interface JudgedOffence {
   offence: Offence;
   judgement: Judgement;
+}
+
+function isAccusation({ judgement }: Episode): boolean {
+  return verdictOfCause(judgement.cause) === 'cheat';
 }
 
 function byStart(one: { start: number }, other: { start: number }): number {
@@ -134,6 +139,18 @@ function episodesOfNotes(file: SessionFile): Episode[] {
   });
 }
 
+/** Whoever plainly jumps has also jumped where an effect or a skill only happened to be near an error as large. */
+function joinToJumps(episode: Episode, all: readonly Episode[], file: SessionFile): void {
+  const { cause, facts } = episode.judgement;
+  const { jumpTiles, episodeGapMs } = file.thresholdsOn(episode.map);
+  if ((cause !== 'speed-mismatch' && cause !== 'unknown') || !(Number(facts.largestCorrectionTiles) > 2 * jumpTiles))
+    return;
+  const jump = all.find(
+    (other) => other.judgement.cause === 'teleport-hack' && lieWithin(other, episode, episodeGapMs),
+  );
+  if (jump) episode.judgement = jump.judgement;
+}
+
 /** A finding belongs to the chapter in which it begins, so what reaches back into another begins at the edge. */
 function cutTo(range: TimeRange, episode: Episode): Episode {
   const start = Math.min(Math.max(episode.start, range.start), range.end - 0.001);
@@ -148,8 +165,13 @@ export function episodesOf(file: SessionFile): Episode[] {
   const garbled = disputes.filter(({ mismatch }) => mismatch?.isFirm);
   const garblingOf = (symptom: Located): Dispute | undefined =>
     garbled.find(({ run }) => lieWithin(run, symptom, file.thresholdsOn(symptom.map).episodeGapMs));
-  const offences = offencesOf(file).filter(({ offence }) => offence.type === 'off-map' || !garblingOf(offence));
-  const corrected = disputes.filter(({ corrections }) => corrections > 0);
+  const measured = offencesOf(file).filter(({ offence }) => offence.type === 'off-map' || !garblingOf(offence));
+  const corrected = disputes.filter(({ corrections }) => corrections > 0).sort(byStart);
+  const storms = stormsOf(corrected, (dispute) => {
+    const earlier = measured.filter(({ offence }) => offence.start <= dispute.start);
+    return isAccusation(episodeOfDispute(dispute, earlier, file));
+  });
+  const offences = measured.filter(({ offence }) => !isStormsDoing(offence, storms));
   const uncorrected = disputes.filter(
     (dispute) => dispute.corrections === 0 && !corrected.some((other) => lieWithin(dispute, other, ADJOINING_MS)),
   );
@@ -167,9 +189,15 @@ export function episodesOf(file: SessionFile): Episode[] {
     .filter((dispute) => own.has(dispute))
     .map((dispute) => {
       const episode = episodeOfDispute(dispute, offences, file);
-      const mismatch = verdictOfCause(episode.judgement.cause) === 'cheat' && garblingOf(dispute)?.mismatch;
-      return mismatch ? { ...episode, judgement: coordinateBug(mismatch, dispute) } : episode;
+      if (!isAccusation(episode)) return episode;
+      const mismatch = garblingOf(dispute)?.mismatch;
+      if (mismatch) return { ...episode, judgement: coordinateBug(mismatch, dispute) };
+      const storm = offences.some((judged) => explains(judged, dispute))
+        ? undefined
+        : stormAt(storms, dispute.start, episode.judgement.cause === 'speed-hack');
+      return storm ? { ...episode, judgement: judgeLag(storm.onset, file) } : episode;
     });
+  for (const episode of ofDisputes) joinToJumps(episode, ofDisputes, file);
   const ofOffences = offences.filter((judged) => own.has(judged.offence) && !isTold(judged)).map(episodeOfOffence);
 
   for (const episode of ofOffences.filter(({ kind }) => kind === 'out-of-bounds')) {

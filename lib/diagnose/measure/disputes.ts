@@ -5,13 +5,15 @@ import { best, brief, briefIfFinite, runsOf } from '../numbers';
 import type { Dispute, Silence } from '../symptoms';
 import { clockTrend, frameReset, framesAheadAt } from './clocks';
 import { Excuses } from './excuses';
-import { lastingMismatch, mismatchOf, weighed } from './garbling';
+import { cutToTiles, isAtVertex, lastingMismatch, mismatchOf, weighed } from './garbling';
 import { crossedChanges, effectInForce, type RuleChange } from './in-flight';
+import { garblingDuring } from './leaps';
 import { usualGapMs } from './pulse';
 import type { Scene } from './scene';
 import { shapeOf, spread } from './shape';
 import type { MeasuredSilence } from './silences';
 import { type Correction, distance, spansGap } from './track';
+import { isInTurmoil } from './turmoil';
 import { isRefusedInWall, shiftOfWalls, wallBumpedInto } from './wall-contact';
 
 const RUN_GAP_MS = 3000;
@@ -58,6 +60,13 @@ function frameRateBefore({ track: { positions, claims, gaps } }: Scene, t: numbe
   return frames > 0 ? (frames * 1000) / (samples.t(last) - samples.t(first)) : NaN;
 }
 
+/** A server that was slow may be making up its frames by now, so the seconds before count too. */
+function slowestFrameRate(scene: Scene, t: number): number {
+  const rate = frameRateBefore(scene, t);
+  const isRushing = rate * (scene.frameMs ?? NaN) * scene.thresholds.slowServerShare > 1000;
+  return (isRushing && frameRateBefore(scene, t - FRAME_RATE_MS)) || rate;
+}
+
 function absentFields({ track, isTickRateDeclared }: Scene, run: readonly Correction[]): string[] {
   const { join, claims } = track;
   const ofClaims = {
@@ -94,14 +103,25 @@ export function disputesOfRun(
   const plain = plainOf(run);
   const telling = plain.length > 0 ? plain : all;
   const shape = shapeOf(scene, telling);
-  const wall = wallBumpedInto(scene, spread(plain), spread(plainOf(context)));
-  const found = weighed(scene, known ?? mismatchOf(scene, telling, plain.length > 0), shape, telling, plain.length > 0);
+  const isCalm = ({ t }: Correction): boolean => !isInTurmoil(scene, t);
+  const wall = wallBumpedInto(scene, spread(plain.filter(isCalm)), spread(plainOf(context).filter(isCalm)));
+  const found = weighed(
+    scene,
+    known ?? cutToTiles(scene, all) ?? mismatchOf(scene, telling, plain.length > 0),
+    shape,
+    telling,
+    plain.length > 0,
+  );
   // A server that holds the player at a wall, while the client walks on, leaves a constant offset too.
   const fitted = wall && found?.cause === 'anchor-offset' && found.matched < spread(telling).length ? undefined : found;
+  // A client that is held at one place is always the same distance off, whatever garbled that place.
+  const isSettled = fitted?.isFirm && (fitted.cause !== 'anchor-offset' || isAtVertex(fitted));
   const firm =
-    !isCorrected || fitted?.isFirm
+    !isCorrected || isSettled
       ? undefined
-      : (lastingMismatch(scene, all) ?? (isRefusedInWall(scene, spread(all)) ? shiftOfWalls(scene) : undefined));
+      : (garblingDuring(scene, start - scene.pulse.longMs, end) ??
+        lastingMismatch(scene, all) ??
+        (isRefusedInWall(scene, spread(all)) ? shiftOfWalls(scene) : undefined));
   const shared = {
     run: { start: telling[0].t, end: telling[telling.length - 1].t, count: telling.length },
     frameMs: briefIfFinite(scene.frameMs ?? NaN),
@@ -109,6 +129,7 @@ export function disputesOfRun(
     mismatch: firm ? { ...firm, isFirm: true } : fitted,
     frameReset: frameReset(scene, all),
     wall,
+    isAmidStalls: run.filter(({ stall }) => stall?.isBurst).length > run.length / 2 || undefined,
     absent: absentFields(scene, all),
   };
   const clock = plain.length > 0 ? clockTrend(scene, start, end) : undefined;
@@ -141,7 +162,7 @@ export function disputesOfRun(
       skill: skill && scene.clueOf(skill),
       clock,
       framesAhead: briefIfFinite(framesAheadAt(scene, first.claim)),
-      frameRate: briefIfFinite(frameRateBefore(scene, own[own.length - 1].t)),
+      frameRate: briefIfFinite(slowestFrameRate(scene, own[own.length - 1].t)),
       shape,
     };
   });

@@ -2,6 +2,7 @@
 import type { GridPoint } from '../../geometry/transforms';
 import type { EffectEvent } from '../../model/events';
 import type { TimeRange } from '../../model/page';
+import { Field } from '../../wire/rows';
 import { PREDICTION_MS } from '../speed-rules';
 import type { Scene } from './scene';
 import { distance, pointOf } from './track';
@@ -28,6 +29,7 @@ export interface Step {
 
 const LANDING_TILES = 1.5;
 const SMALL_CORRECTION_TILES = 1;
+const SAME_PLACE_TILES = 0.01;
 const MAX_PENDING_CORRECTIONS = 300;
 const UNTIMED_PUSH_MS = 1000;
 const SKILL_MS = 1000;
@@ -73,11 +75,15 @@ export class Excuses {
     this.displacements = displacementsOf(scene);
   }
 
+  isPushed(start: number, end: number): boolean {
+    return this.displacements.some(({ effect, doneBy }) => effect.t - PREDICTION_MS <= end && start <= doneBy);
+  }
+
   /** While a displacement or free movement may be under way, walls and roots do not hold. */
   isCarried(start: number, end: number): boolean {
     const { scene } = this;
     return (
-      this.displacements.some(({ effect, doneBy }) => effect.t - PREDICTION_MS <= end && start <= doneBy) ||
+      this.isPushed(start, end) ||
       scene.rules.grants.some(({ source, endedBy, ...span }) => {
         if (source?.type !== 'effect') return false;
         const lastHeard = endedBy?.type === 'effect' ? endedBy : source;
@@ -88,7 +94,11 @@ export class Excuses {
 
   explains(step: Step): boolean {
     return (
-      this.isDisplaced(step) || this.isUnsettled(step.end) || this.obeysCorrection(step) || this.followsServer(step)
+      this.isDisplaced(step) ||
+      this.isUnsettled(step.end) ||
+      this.rejoinsServer(step) ||
+      this.obeysCorrection(step) ||
+      this.followsServer(step)
     );
   }
 
@@ -125,7 +135,19 @@ export class Excuses {
 
   /** After a correction a client may land anywhere between its replayed moves and the corrections still to come. */
   isShaken({ from, to, start, end }: Step): boolean {
-    const earliest = start - (this.scene.rttAt(end) ?? 2000) - SKILL_MS;
+    const { track, silences, thresholds } = this.scene;
+    // The way down may stay blocked for longer than the way up, which no claim shows.
+    const lastAt = track.corrections.findLast(({ t }) => t <= start)?.t ?? -Infinity;
+    const mayBeHeld =
+      start - lastAt < thresholds.longestStallMs &&
+      silences.some(
+        (silence) =>
+          silence.isBurst &&
+          silence.end - silence.start > SKILL_MS + this.scene.pulse.usualMs &&
+          silence.end <= lastAt &&
+          lastAt <= silence.settledAt,
+      );
+    const earliest = Math.min(start - (this.scene.rttAt(end) ?? 2000) - SKILL_MS, mayBeHeld ? lastAt : Infinity);
     const replayTiles = (t: number): number => this.scene.reachTiles(this.scene.rules.lenientAt(t, end), end - t);
     return this.scene.track.corrections.some(
       ({ t, client, to: target }) =>
@@ -167,6 +189,17 @@ export class Excuses {
         displacement.spareTiles -= Math.max(0, distance(from, to) - reachTiles);
         return true;
       }
+    }
+    return false;
+  }
+
+  /** The two sides differed, and now the client is where the server has it. */
+  private rejoinsServer({ from, to, end }: Step): boolean {
+    const { claims } = this.scene.track;
+    const missTiles = (claim: number, { col, row }: GridPoint): number =>
+      Math.hypot(claims.get(claim, Field.ExpectedCol) - col, claims.get(claim, Field.ExpectedRow) - row);
+    for (let claim = claims.indexAt(end); claim > 0 && claims.t(claim) === end; claim--) {
+      if (missTiles(claim, to) < SAME_PLACE_TILES && missTiles(claim - 1, from) > SMALL_CORRECTION_TILES) return true;
     }
     return false;
   }

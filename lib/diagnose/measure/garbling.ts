@@ -3,6 +3,7 @@ import { type GridPoint, indexFromTile, tileFromGrid } from '../../geometry/tran
 import { findMismatch, type Mismatch, type PositionPair, repacked, widthMismatch } from '../coordinates';
 import { shareOf } from '../numbers';
 import type { Dispute, ErrorShape } from '../symptoms';
+import { shiftMismatch, VERTEX_SHIFTS } from './leaps';
 import type { Scene } from './scene';
 import { expectedAt, pairOf, spread } from './shape';
 import { type Correction, distance } from './track';
@@ -12,7 +13,7 @@ const MIN_OFFSET_TILES = 0.2;
 const MIN_WHOLE_STEPS = 6;
 const MAX_WIDTH_SLACK_TILES = 5;
 const HELD_MS = 5000;
-const TRAILING_MS = 3000;
+const MIN_KINDS_OF_STEP = 4;
 const MIN_LASTING_MS = 2000;
 const MIN_SHEARED_STEPS = 2;
 const MAX_UNPACKED_CLAIMS = 400;
@@ -56,28 +57,41 @@ const CUT_TO_TILES: Mismatch = {
   matched: MIN_WHOLE_STEPS,
 };
 
-/** A server that only validates has no position of its own to compare with, but the claims lose their fractions. */
-function isCutToTiles({ track: { claims }, isStepping }: Scene, run: readonly Correction[]): boolean {
-  const [{ claim: first, client, to: target }, { claim: last }] = [
-    run[Math.min(1, run.length - 1)],
-    run[run.length - 1],
-  ];
+/**
+ * A server that only validates has no position of its own to compare with, but the claims lose their fractions. They
+ * then go by uneven steps, unlike those of a walk that happens to cover whole tiles.
+ */
+export function cutToTiles(scene: Scene, run: readonly Correction[]): Mismatch | undefined {
+  const { claims } = scene.track;
   const isWhole = (claim: number): boolean =>
     Number.isInteger(claims.col(claim)) && Number.isInteger(claims.row(claim));
-  if (isStepping || first < 0 || !isWhole(first)) return false;
-  let [from, to, steps] = [first, first, 0];
+  const whole = run.filter(({ claim }) => claim >= 0 && isWhole(claim));
+  if (scene.isStepping || whole.length < run.length / 3) return undefined;
+  const { claim: middle, client, to: target } = whole[whole.length >> 1];
+  let [from, to] = [middle, middle];
   while (from > 0 && isWhole(from - 1)) from--;
   while (to + 1 < claims.length && isWhole(to + 1)) to++;
-  for (let claim = from + 1; claim <= to; claim++) {
-    if (claims.col(claim) !== claims.col(claim - 1) && claims.row(claim) !== claims.row(claim - 1)) steps++;
-  }
-  const wasExact = from > 2 && [1, 2, 3].every((back) => !isWhole(from - back));
-  const isHeldNextDoor = !!client && distance(client, target) < 1.5 && claims.t(last) - claims.t(first) >= HELD_MS;
-  return (
-    wasExact &&
-    (steps >= MIN_WHOLE_STEPS || isHeldNextDoor) &&
-    claims.t(to) >= claims.t(Math.max(first, last)) - TRAILING_MS
+  const steps = new Set<string>();
+  for (let claim = from + 1; claim <= to; claim++)
+    steps.add(`${claims.col(claim) - claims.col(claim - 1)} ${claims.row(claim) - claims.row(claim - 1)}`);
+  const isExact = (claim: number): boolean => claim >= 0 && claim < claims.length && !isWhole(claim);
+  const hasFractions = [-1, 1].some((side) => [1, 2, 3].every((away) => isExact((side < 0 ? from : to) + side * away)));
+  const isUneven = steps.size >= MIN_KINDS_OF_STEP && to - from >= MIN_WHOLE_STEPS;
+  const isHeldNextDoor =
+    !!client && distance(client, target) < 1.5 && whole[whole.length - 1].t - whole[0].t >= HELD_MS;
+  return hasFractions && (isUneven || isHeldNextDoor) ? CUT_TO_TILES : undefined;
+}
+
+/** Exactly half a tile on both axes is no chance even in one place, where neither position is a round number. */
+function halfTileOffset(scene: Scene, pairs: PositionPair[], t: number): Mismatch | undefined {
+  const isRound = (value: number): boolean => Number.isInteger(value * 20);
+  const shift = VERTEX_SHIFTS.find(({ col, row }) =>
+    pairs.every(({ client, server }) => {
+      const isExact = distance(client, { col: server.col + col, row: server.row + row }) < 0.005;
+      return isExact && col * row !== 0 && !isRound(server.col) && !isRound(server.row);
+    }),
   );
+  return shift && pairs.length > 0 ? { ...shiftMismatch(scene, shift, t), matched: pairs.length } : undefined;
 }
 
 export function mismatchOf(scene: Scene, run: readonly Correction[], isPlain: boolean): Mismatch | undefined {
@@ -93,11 +107,13 @@ export function mismatchOf(scene: Scene, run: readonly Correction[], isPlain: bo
   const geometry = scene.geometryAt(first.t);
   const exact = findMismatch([...pairsOf(run), ...agreeing], geometry, EXACT_PAIR_TILES);
   // A stall or a teleport leaves errors of any size, some of which fit a mapping roughly.
-  if (!isPlain) return exact;
-  if (exact ?? isCutToTiles(scene, run)) return exact ?? CUT_TO_TILES;
+  if (exact || !isPlain) return exact;
   const wider =
     run.length < 4 && corrections.length > run.length && findMismatch(pairsOf(corrections), geometry, EXACT_PAIR_TILES);
   if (wider && wider.matched === pairsOf(corrections).length) return wider;
+
+  const halfTile = halfTileOffset(scene, pairsOf(run), first.t);
+  if (halfTile) return halfTile;
 
   // A bug comes back at the next claim, where a jump that happens to fit roughly does not.
   if (run.length < 3) return undefined;
@@ -108,15 +124,13 @@ export function mismatchOf(scene: Scene, run: readonly Correction[], isPlain: bo
   const far = pairsOf(run).filter(({ client, server }) => distance(client, server) > slackTiles);
   const loose =
     (far.length >= 3 && findMismatch(far, geometry, slackTiles, { minShare: 0.6, isOnePlaceEnough: isHeld })) ||
-    findMismatch(pairsOf(run), geometry, slackTiles, { minShare: run.length > 10 ? 0.5 : 1 }) ||
-    (distance(first.to, run[2].to) < 0.01
-      ? findMismatch(pairsOf(run.slice(0, 1)), geometry, slackTiles / 2)
-      : undefined);
+    findMismatch(pairsOf(run), geometry, slackTiles, { minShare: run.length > 10 ? 0.5 : 1 });
   // With this much slack an offset fits by chance unless it is at a vertex, and a width unless the player is held.
   const isChance =
     loose?.cause === 'anchor-offset'
       ? !isAtVertex(loose)
-      : loose?.cause === 'index-width' && !isHeld && (loose.matched < 10 || slackTiles > MAX_WIDTH_SLACK_TILES);
+      : loose?.cause === 'index-width' &&
+        (far.length < 3 || (!isHeld && (loose.matched < 10 || slackTiles > MAX_WIDTH_SLACK_TILES)));
   return isChance ? undefined : loose;
 }
 

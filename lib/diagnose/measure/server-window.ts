@@ -22,6 +22,7 @@ interface Interval extends TimeRange {
 const SLOW_SPAN_MS = 2000;
 /** Without frame numbers, ticks this sparse are taken as a sample of the frames. */
 const SAMPLED_TICKS_SHARE = 0.3;
+const MIN_RUSHED_TICKS = 3;
 const MAX_STALLS = 40;
 
 function intervalsOf(rows: Rows, gaps: TimeRange[]): Interval[] {
@@ -62,9 +63,18 @@ function slowStretches(
     const isSlow = end - start >= SLOW_SPAN_MS / 2 && frameRate < thresholds.slowServerShare * tickRate;
     return isCounted && isSlow ? { start, end, frameRate } : [];
   });
+  // The frames that it then makes up in a rush leave its clients as far behind.
+  const caughtUpAt = (end: number): number => {
+    const isRushed = (one: Interval): boolean => one.end - one.start < (500 * (one.frames || 1)) / tickRate;
+    const rush = steady.filter((interval) => interval.start >= end && isRushed(interval));
+    const [first] = runsOf(rush, (last, next) => next.start - last.end < stallMs);
+    return first?.length >= MIN_RUSHED_TICKS && first[0].start <= end + SLOW_SPAN_MS
+      ? first[first.length - 1].end
+      : end;
+  };
   return runsOf(slow, (last, next) => next.start - last.end <= SLOW_SPAN_MS).map((run) => ({
     start: run[0].start,
-    end: run[run.length - 1].end,
+    end: caughtUpAt(run[run.length - 1].end),
     frameRate: Number(median(run.map(({ frameRate }) => frameRate)).toPrecision(3)),
     tickRate,
   }));

@@ -5,7 +5,7 @@ import { isWhole, type PositionPair } from '../coordinates';
 import { brief, briefIfFinite, median, quantile, shareOf, sum } from '../numbers';
 import type { ErrorShape } from '../symptoms';
 import { isWholeTiled } from './budget';
-import { Excuses } from './excuses';
+import { Excuses, type Step } from './excuses';
 import { clientSpeedAt } from './in-flight';
 import type { Scene } from './scene';
 import { scaleOfPath, slipsMs } from './strides';
@@ -158,6 +158,8 @@ function strideRatio(scene: Scene, start: number, end: number): number | undefin
   const excuses = new Excuses(scene);
   const first = Math.max(1, samples.indexAt(start - Math.max(STRIDE_LOOK_BACK_MS, MIN_STRIDES * pulse.usualMs)) + 1);
   const indexes = Array.from({ length: Math.max(0, samples.indexAt(end) - first + 1) }, (_, place) => first + place);
+  const isOnTarget = ({ to: point, end: t }: Step): boolean =>
+    scene.track.corrections.some((correction) => correction.t < t && distance(correction.to, point) < 0.01);
   const steps = spread(indexes, 2 * MAX_MEASURED).flatMap((index) => {
     const [from, to] = [samples.t(index - 1), samples.t(index)];
     const limit = rules.lenientAt(from, to);
@@ -170,7 +172,7 @@ function strideRatio(scene: Scene, start: number, end: number): number | undefin
       end: to,
       reachTiles: scene.reachTiles(limit, timeMs),
     };
-    const isPulled = (costMs > 2 * timeMs || excuses.isUnsettled(to)) && excuses.explains(step);
+    const isPulled = (costMs > 2 * timeMs || excuses.isUnsettled(to) || isOnTarget(step)) && excuses.explains(step);
     const isInTiles = isWhole(step.from) && isWhole(step.to);
     return costMs > 0 && !isPulled && !isInTiles && !spansGap(scene.track.gaps, from, to)
       ? { ratio: costMs / timeMs, costMs, gapMs: to - from }

@@ -109,6 +109,7 @@ function measure(scene: Scene, index: number): MeasuredSilence {
   return {
     start,
     end,
+    usualMs: brief(usualMs),
     bunched,
     isBurst,
     ...(clocks.length > 0 && { clientPauseMs: brief(clientPauseMs) }),
@@ -123,11 +124,29 @@ function measure(scene: Scene, index: number): MeasuredSilence {
   };
 }
 
+/** A link may stall before the first claim, and only the burst after it shows that. */
+function stallAtJoin(scene: Scene): MeasuredSilence[] {
+  const { pulse, track, thresholds } = scene;
+  const { samples, usualMs } = pulse;
+  if (!track.join || !pulse.isClaimed) return [];
+  const [start, end] = [track.join.t, samples.t(0)];
+  if (!(end - start > MIN_LEAP_SILENCE_MS + usualMs && end - start < thresholds.longestStallMs)) return [];
+  const { madeUpMs, last, bunched } = catchUpAfter(scene, 0, end + Math.max(end - start, AFTERMATH_MS));
+  if (bunched < 2 || madeUpMs < Math.max(MIN_LEAP_SILENCE_MS, usualMs)) return [];
+  const [caughtUpAt, rttMs] = [samples.t(last), scene.rttAt(end)];
+  let walked = 0;
+  for (let index = 1; index <= last; index++) walked += scene.stepLength(index);
+  const netSpeed = brief((walked * 1000) / (caughtUpAt - start));
+  const settledAt = caughtUpAt + (rttMs ?? 0) + 2 * usualMs + AFTERMATH_MS;
+  const burst = { bunched, isBurst: true, isStall: true, hasMoved: false, caughtUpAt, settledAt };
+  return [{ start, end, usualMs: brief(usualMs), netSpeed, rttMs, ...burst }];
+}
+
 /** Uses only the parts of the scene that come before its silences. */
 export function findSilences(scene: Scene): MeasuredSilence[] {
   const { pulse, track, thresholds, isStepping } = scene;
   const { samples, usualMs, longMs } = pulse;
-  const silences: MeasuredSilence[] = [];
+  const silences = stallAtJoin(scene);
   if (isStepping && !pulse.isClaimed) return silences;
   const quietMs = Math.max(usualMs + Math.max(thresholds.stallMs, 0.75 * usualMs), 1.2 * longMs);
   for (let index = 1; index < samples.length; index++) {

@@ -1,10 +1,12 @@
 /** Reads the ledger: which debts are real, which jumps, and how fast the session goes when nothing helps it. */
 import type { GridPoint } from '../../geometry/transforms';
+import type { TimeRange } from '../../model/page';
 import { findMismatch } from '../coordinates';
-import { brief, median, quantile, sum } from '../numbers';
+import { brief, median, quantile, shareOf, sum } from '../numbers';
 import type { JumpOffence, SpeedOffence, WindowSummary } from '../symptoms';
 import { isWholeTiled, type Ledger, StepKind } from './budget';
 import type { Excuses } from './excuses';
+import { garblingDuring } from './leaps';
 import type { Scene } from './scene';
 import { distance, spansGap } from './track';
 
@@ -12,6 +14,8 @@ const MIN_STEPS = 3;
 /** Strides of a legal length need this many times the gain, since a draining queue looks alike for a while. */
 const CADENCE_GAIN_FACTOR = 4;
 const MIN_FAST_MS = 400;
+/** A client that replays its moves after corrections may take a few long steps in a row. */
+const MIN_FAST_AMID_PULLS_MS = 2000;
 const MIN_CADENCE_MS = 5000;
 const CHORD_MS = 500;
 const STAIRCASE_TILES = 6;
@@ -55,6 +59,32 @@ function chordRatio(scene: Scene, first: number, last: number, limit: number, ch
   return (length * 1000) / timeMs / limit;
 }
 
+/**
+ * Stalls one after another, or a client that makes up its frames in a rush, may release a queue at any pace. All is
+ * well while the whole way since the stall began fits into the time since. Before its first claim any client may stall.
+ */
+function isCatchingUp(
+  { pulse, silences, thresholds, track }: Scene,
+  ledger: Ledger,
+  first: number,
+  last: number,
+): boolean {
+  const { samples } = pulse;
+  const [start, end] = [samples.t(first - 1), samples.t(last)];
+  const stalls: TimeRange[] = silences.filter(({ isStall }) => isStall);
+  const joinedAt = track.join?.t ?? -Infinity;
+  if (pulse.isClaimed && samples.t(0) - joinedAt < thresholds.longestStallMs)
+    stalls.push({ start: joinedAt, end: samples.t(0) });
+  return stalls.some((stall) => {
+    if (stall.start > start || start - stall.end > stall.end - stall.start + PACE_SPAN_MS) return false;
+    let walkedMs = 0;
+    for (let index = samples.indexAt(stall.start) + 1; index <= last; index++)
+      if (ledger.kinds[index] === StepKind.Charged) walkedMs += ledger.costsMs[index];
+    const sinceMs = end - Math.max(stall.start, stall.end - thresholds.longestStallMs);
+    return end - stall.end <= thresholds.longestStallMs && walkedMs <= (1 + thresholds.speedToleranceShare) * sinceMs;
+  });
+}
+
 function measureDebt(
   scene: Scene,
   ledger: Ledger,
@@ -91,34 +121,40 @@ function measureDebt(
   const isBunched = median(steps.map((index) => samples.t(index) - samples.t(index - 1))) < pulse.usualMs / 2;
   const isByCadence = !(stride > 1 + thresholds.speedToleranceShare);
   const rttFallMs = Math.max(0, (scene.rttAt(start) ?? 0) - (scene.rttAt(end) ?? 0));
+  const isPulledAbout = scene.track.corrections.some(
+    ({ t }) => t < start && t > start - (scene.rttAt(start) ?? MIN_FAST_AMID_PULLS_MS) - PACE_SPAN_MS,
+  );
   const isProven = isByCadence
     ? gainMs - rttFallMs >= CADENCE_GAIN_FACTOR * thresholds.speedGainMs &&
       isSteady &&
       end - start >= MIN_CADENCE_MS &&
       chordRatio(scene, first, last, limit, CHORD_MS) > 1 + thresholds.speedToleranceShare
     : gainMs >= thresholds.speedGainMs * (pulse.isClaimed ? 1 : 2) &&
-      end - start >= MIN_FAST_MS &&
+      end - start >= (isPulledAbout ? MIN_FAST_AMID_PULLS_MS : MIN_FAST_MS) &&
       (isSteady || (pulse.isClaimed && stride > 1.5 && !isBunched));
   const isWhole = (index: number): boolean =>
     Number.isInteger(samples.col(index)) && Number.isInteger(samples.row(index));
   const isStaircase =
     !scene.isStepping &&
-    steps.slice(1).every(isWhole) &&
+    shareOf(steps.slice(1), isWhole) > 0.7 &&
     chordRatio(scene, first, last, limit, (STAIRCASE_TILES * scene.length(1, 0) * 1000) / limit) < 1.1;
-  if (isStaircase) return undefined;
+  if (isStaircase || isCatchingUp(scene, ledger, first, last)) return undefined;
   if (!isProven && (isByCadence || gainMs < thresholds.speedGainMs / 2)) return undefined;
 
   const typicalRatio = quantile(
     steps.map((index) => costsMs[index] / Math.max(1, paidMs[index], turnsMs[index])),
     0.6,
   );
-  const middle = samples.t(steps[steps.length >> 1]);
+  // One debt may run through several slows, so it is the effects' when hardly any step between them is too long.
+  const long = steps.filter((index) => costsMs[index] > (1 + thresholds.speedToleranceShare) * timeOf(index));
+  const affected = long.filter((index) => rulesOfSpeed(scene, samples.t(index)).length > 0);
+  const isOnlyAffected = affected.length > 0.9 * long.length;
+  const telling = isOnlyAffected ? affected : steps;
+  const middle = samples.t(telling[telling.length >> 1]);
   const span = rules.spanAt(middle);
   const graceMs = span.source?.type === 'effect' ? scene.knownBy(span.source) - span.start + PACE_SPAN_MS : 0;
-  const effect =
-    rulesOfSpeed(scene, middle).length > 0 && start >= span.start - PACE_SPAN_MS && end <= span.end + graceMs
-      ? span.source
-      : undefined;
+  const isWithinSpan = start >= span.start - PACE_SPAN_MS && end <= span.end + graceMs;
+  const effect = rulesOfSpeed(scene, middle).length > 0 && (isWithinSpan || isOnlyAffected) ? span.source : undefined;
   const offence: SpeedOffence = {
     type: 'speed',
     ...scene.located(start, end, middle, samples.point(first - 1)),
@@ -156,7 +192,9 @@ export function jumpOffences(scene: Scene, ledger: Ledger, excuses: Excuses): Ju
     if (!scene.isOwn(end)) return [];
     const tiles = distance(from, to);
     const skill = tiles <= scene.thresholds.blinkTiles ? excuses.skillAt(step) : undefined;
-    const mismatch = findMismatch([{ client: to, server: from }], scene.geometryAt(end), Math.min(reachTiles, 1));
+    const mismatch =
+      findMismatch([{ client: to, server: from }], scene.geometryAt(end), Math.min(reachTiles, 1)) ??
+      garblingDuring(scene, end, end);
     return {
       type: 'jump',
       ...scene.located(end, end, end, from),

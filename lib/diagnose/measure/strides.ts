@@ -4,6 +4,7 @@
  */
 import type { GridPoint } from '../../geometry/transforms';
 import { Field } from '../../wire/rows';
+import { isWhole } from '../coordinates';
 import { brief, median, quantile, runsOf, sum } from '../numbers';
 import type { SpeedOffence } from '../symptoms';
 import { isWholeTiled, type Ledger, StepKind } from './budget';
@@ -54,6 +55,7 @@ function stridesOf(scene: Scene, ledger: Ledger): Stride[] {
     let length = scene.stepLength(index);
     for (; next < track.corrections.length && track.corrections[next].t < end; next++)
       length = Math.min(length, lengthBetween(scene, track.corrections[next].to, samples.point(index)));
+    if (isWhole(samples.point(index - 1)) && isWhole(samples.point(index))) length -= scene.length(1, 1);
     if (ledger.kinds[index] === StepKind.Unjudged || timeMs < pulse.usualMs / 2) continue;
     strides.push({ index, timeMs, ratio: (length * 1000) / timeMs / rules.lenientAt(start, end) });
   }

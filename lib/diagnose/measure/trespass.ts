@@ -12,6 +12,7 @@ import type { Excuses, Step } from './excuses';
 import type { Scene } from './scene';
 import { isAccepted } from './speed';
 import { placeOf, type Samples } from './track';
+import { isInTurmoil } from './turmoil';
 import { shiftOfWalls } from './wall-contact';
 
 const SAME_EXCURSION_MS = 5000;
@@ -117,6 +118,7 @@ export function wallOffences(scene: Scene, ledger: Ledger, excuses: Excuses): Wa
     const step = stepAt(scene, index, Math.max(t - samples.t(index - 1), ledger.paidMs[index], pulse.turnMs(index)));
     const crossing = wallCrossing(ground, { ...step.from, t: step.start }, { ...step.to, t }, step.reachTiles);
     if (!crossing || excuses.isCarried(step.start, t) || excuses.skillAt(step) || excuses.explains(step)) continue;
+    if (isInTurmoil(scene, t)) continue;
     if (track.gaps.some((gap) => gap.start < t && step.start < gap.end + scene.thresholds.effectGraceMs)) continue;
     offences.push({
       type: 'wall',

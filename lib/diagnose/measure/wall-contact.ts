@@ -2,10 +2,11 @@
 import { type GridPoint, tileFromGrid } from '../../geometry/transforms';
 import { WALL_GRACE_MS } from '../../map/wall-test';
 import { Field } from '../../wire/rows';
-import { anchorOffset, type Mismatch } from '../coordinates';
-import { best, shareOf } from '../numbers';
+import { isWhole, type Mismatch } from '../coordinates';
+import { best, runsOf, shareOf } from '../numbers';
 import type { Place } from '../symptoms';
 import { Excuses } from './excuses';
+import { echoesOfShift, leapsOf, shiftMismatch, VERTEX_SHIFTS } from './leaps';
 import type { Scene } from './scene';
 import { type Correction, distance, isBackToClaim, placeOf } from './track';
 
@@ -19,12 +20,7 @@ const STOPPED_TILES = 0.8;
 const MAX_BEYOND_TILES = 12;
 const ROUND_CONTACT_MS = 1000;
 const MIN_STEERING_SHARE = 0.6;
-const MIN_CONTACTS = 2;
-const HALF_SHIFTS = [-0.5, 0.5].flatMap((col) => [-0.5, 0.5].map((row) => ({ col, row })));
-const WHOLE_SHIFTS = [-1, 1].flatMap((tiles) => [
-  { col: tiles, row: 0 },
-  { col: 0, row: tiles },
-]);
+const CORNERS = [-1, 1].flatMap((col) => [-1, 1].map((row) => ({ col, row })));
 
 function moved(point: GridPoint, by: GridPoint, times: number): GridPoint {
   return { col: point.col + by.col * times, row: point.row + by.row * times };
@@ -41,7 +37,7 @@ function isWall(scene: Scene, point: GridPoint, t: number): boolean {
 }
 
 function cornersOf(point: GridPoint, tiles: number): GridPoint[] {
-  return HALF_SHIFTS.map((corner) => moved(point, corner, 2 * tiles));
+  return CORNERS.map((corner) => moved(point, corner, tiles));
 }
 
 function isInOldWall(scene: Scene, point: GridPoint, t: number, depthTiles: number): boolean {
@@ -98,6 +94,22 @@ interface Contact {
   heading: GridPoint;
 }
 
+/** Whether a client that was sent back came at the wall along the same line again, where the offset would move it aside. */
+function isRetraced(scene: Scene, shift: GridPoint): boolean {
+  const { track, pulse } = scene;
+  const rounds = runsOf(track.corrections, (last, next) => distance(last.to, next.to) < BUMP_TILES);
+  const returns = rounds.flatMap(([first, ...later]) => {
+    if (!first.client) return [];
+    const heardAt = first.t + (scene.rttAt(first.t) ?? ROUND_CONTACT_MS) + pulse.longMs;
+    const way = headingOf(first.to, first.client);
+    const aside = ({ col, row }: GridPoint): number => Math.abs(col * way.row - row * way.col);
+    return later.flatMap(({ t, client }) =>
+      client && t > heardAt ? aside(moved(client, first.to, -1)) < aside(shift) / 5 : [],
+    );
+  });
+  return shareOf(returns, Boolean) > 0.5;
+}
+
 function findShift(scene: Scene): Mismatch | undefined {
   const { samples } = scene.pulse;
   if (samples.has(Field.ExpectedCol)) return undefined;
@@ -108,7 +120,7 @@ function findShift(scene: Scene): Mismatch | undefined {
     if (!isWall(scene, point, t) || distance(before, point) < BUMP_TILES || excuses.isCarried(t, t)) continue;
     touches.push({ t, point, heading: headingOf(before, point) });
   }
-  if (touches.length < MIN_CONTACTS) return undefined;
+  if (touches.length === 0) return undefined;
   // Only the first step into a tile is steered. The later ones may be replays of corrections.
   const tiles = touches.map(({ point }) => String(placeOf(tileFromGrid(point))));
   const contacts = touches.filter((_, place) => tiles.indexOf(tiles[place]) === place);
@@ -133,15 +145,18 @@ function findShift(scene: Scene): Mismatch | undefined {
   // A whole tile aside clears any one pillar, so that takes walls in several places, met in several directions.
   const [{ point: place, heading: way }] = contacts;
   const isVaried = contacts.some(({ point, heading }) => distance(point, place) > 3 && distance(heading, way) > 0.5);
-  const shifts = [...HALF_SHIFTS, ...(isVaried ? WHOLE_SHIFTS : [])].filter(
-    (shift) => clearsPath(shift) && steeringShare(shift) >= MIN_STEERING_SHARE,
-  );
+  const isSteered = (shift: GridPoint): boolean =>
+    (isVaried || !isWhole(shift)) && !isRetraced(scene, shift) && steeringShare(shift) >= MIN_STEERING_SHARE;
+  const leaps = leapsOf(scene);
+  const shifts = VERTEX_SHIFTS.filter(clearsPath)
+    .map((shift) => ({ shift, echoes: echoesOfShift(scene, shift, leaps) }))
+    .filter(({ shift, echoes }) => echoes > 0 || isSteered(shift));
   if (shifts.length === 0) return undefined;
-  const pair = { client: best(shifts, steeringShare), server: { col: 0, row: 0 } };
-  const { cause, description, facts } = anchorOffset([pair], scene.geometryAt(contacts[0].t));
+  const { shift } = best(shifts, (one) => one.echoes + steeringShare(one.shift));
+  const { cause, description, facts } = shiftMismatch(scene, shift, contacts[0].t);
   return {
     cause,
-    description: `the claims graze walls, and clear them all given that ${description}`,
+    description: `${description}, so the player seems to brush walls that they are walking past`,
     facts,
     matched: touches.length,
   };

@@ -1,6 +1,7 @@
 /**
  * `npm run bench:diagnosis -- [--seeds N] [--hours N] [--skip N] [--tuning]`: how often diagnosis is right, beside a
- * speed threshold. `--skip` leaves out the first seeds and hours, so that a long run can be made in parts.
+ * speed threshold. `--skip` leaves out the first seeds and hours, and the checks that need none, so that a long run can be
+ * made in parts.
  *
  * Some trials cannot be decided from their events. They stay in, and count as wrong:
  * - an anchor offset on a server that only validates, where no claim is refused at a wall;
@@ -9,15 +10,15 @@
  */
 import { parseArgs } from 'node:util';
 import { formatTable } from '@/server/cli/output';
-import { findingsOfBatches } from '../../diagnose/support/diagnose';
 import { reportCost } from './cost';
+import { findingsInMemory, streamsOf } from './in-memory';
 import { checkRealData } from './real';
 import { accusedByThreshold, namedCause } from './scoring';
 import { CHEATS, FAULT_KINDS, GAMES, honestHour, SETTINGS } from './trials';
 
 const { values: flags } = parseArgs({
   options: {
-    seeds: { type: 'string', default: '12' },
+    seeds: { type: 'string', default: '40' },
     hours: { type: 'string', default: '1000' },
     skip: { type: 'string', default: '0' },
     tuning: { type: 'boolean' },
@@ -53,8 +54,9 @@ async function playFaults() {
           const { batches, sessions, limit, setup } = await trial(kind, authority, seed, settings);
           const faulty = sessions.filter(({ isCorrected }) => isCorrected || CHEATS.includes(kind));
           if (faulty.length === 0) continue;
-          const findings = await findingsOfBatches(batches);
-          const byThreshold = accusedByThreshold(batches, limit);
+          const streams = streamsOf(batches);
+          const findings = await findingsInMemory(streams);
+          const byThreshold = accusedByThreshold(streams, limit);
           for (const truth of faulty) {
             const isAccused = findings.some(({ session, verdict }) => session === truth.session && verdict === 'cheat');
             const magnitude = setup.magnitude ?? setup.fault?.magnitude;
@@ -114,6 +116,10 @@ function reportFaults(results) {
       weak.length > 0 ? `below: ${weak.join(', ')}` : 'all',
     );
   }
+  const innocents = results.filter(({ kind }) => !CHEATS.includes(kind));
+  console.log(
+    `        accused, of the sessions with lag or a bug: ${rate(innocents, ({ isAccused }) => isAccused).text}`,
+  );
   const cheats = results.filter(({ kind }) => CHEATS.includes(kind));
   const groups = {
     all: cheats,
@@ -137,10 +143,11 @@ async function reportHonestPlay(hours) {
       console.error(`Playing honest hour ${hour - skipped} of ${hours}; ${accusations} cheat verdicts so far`);
     const [game, seed] = [hour % 2 ? 'arena' : 'demo', settings.firstSeed + (hour >> 1)];
     const { batches, limit } = await honestHour(game, seed, settings);
-    const cheats = (await findingsOfBatches(batches)).filter(({ verdict }) => verdict === 'cheat');
+    const streams = streamsOf(batches);
+    const cheats = (await findingsInMemory(streams)).filter(({ verdict }) => verdict === 'cheat');
     for (const { session, summary } of cheats) console.log(`  ${game}, seed ${seed}, ${session}: ${summary}`);
     accusations += cheats.length;
-    byThreshold += accusedByThreshold(batches, limit).size;
+    byThreshold += accusedByThreshold(streams, limit).size;
   }
   check(
     accusations === 0,
@@ -150,8 +157,10 @@ async function reportHonestPlay(hours) {
 }
 
 if (Number(flags.seeds) > 0) reportFaults(await playFaults());
-await reportCost();
-await checkRealData(check);
+if (skipped === 0) {
+  await reportCost();
+  await checkRealData(check);
+}
 if (Number(flags.hours) > 0) await reportHonestPlay(Number(flags.hours));
 console.log(`\n${missed.length} targets missed, in ${Math.round(process.cpuUsage().user / 1e6)} s of CPU time.`);
 process.exitCode = missed.length > 0 ? 1 : 0;

@@ -1,5 +1,4 @@
 import { kindOfStream, ownerOfStream } from '@/lib/model/stream';
-import { StreamRows } from '@/lib/wire/batch';
 import { Field, RowKind } from '@/lib/wire/rows';
 
 const THRESHOLD_SPAN_MS = 1000;
@@ -19,9 +18,7 @@ export function namedCause(findings, { session, range, natural }) {
 }
 
 /** The baseline: accuses whoever claims a fifth more than the highest granted speed over a second, teleports aside. */
-export function accusedByThreshold(batches, limit) {
-  const streams = new StreamRows();
-  for (const batch of batches) streams.addBatch(batch);
+export function accusedByThreshold(streams, limit) {
   const accused = new Set();
   for (const [stream, rows] of streams) {
     let [from, allowed, current] = [-1, limit, limit];

@@ -4,7 +4,7 @@ import { quarry, riverside, simulate } from '@/server/demo/game';
 import { ARENA_START, playArena } from '../../diagnose/support/arena';
 import { seededRandom } from '../../support/random';
 
-/** Thresholds are worked on with the first two, and figures are reported from the last. They share no value. */
+/** Thresholds are worked on with the first three, and figures are reported from the last. They share no value. */
 export const SETTINGS = {
   tuning: { firstSeed: 1, tickRates: [18, 10, 30], rttsMs: [40, 120, 300], claimsMs: [0, 160, 500, 1000] },
   hard: {
@@ -13,11 +13,17 @@ export const SETTINGS = {
     rttsMs: [30, 70, 200, 350],
     claimsMs: [50, 100, 220, 600, 1200],
   },
-  reported: {
+  harder: {
     firstSeed: 2_300_001,
     tickRates: [9, 15, 22, 32],
     rttsMs: [25, 80, 220, 380],
     claimsMs: [40, 110, 250, 650, 1250],
+  },
+  reported: {
+    firstSeed: 3_100_001,
+    tickRates: [7, 14, 24, 33],
+    rttsMs: [20, 90, 240, 400],
+    claimsMs: [45, 120, 280, 700, 1300],
   },
 };
 
@@ -208,7 +214,7 @@ function arenaTrial(kind, authority, seed, settings) {
 export const GAMES = { demo: demoTrial, arena: arenaTrial };
 
 /** An hour of honest play in all, by too few players for the population to excuse anyone. */
-export async function honestHour(game, seed, settings) {
+export async function honestHour(game, seed, settings, durationMs = 900_000) {
   const { random, pick } = chooser(seed);
   const omit = ['tick', 'frame', 'ack', 'expected', 'from', 'rttMs', 'clientFrame', 'clientT'].filter(
     () => random() < 0.4,
@@ -231,7 +237,7 @@ export async function honestHour(game, seed, settings) {
       lossShare: pick([0, 0.02, 0.1]),
       effectsPerMinute: 3,
     };
-    return { batches: [batchFromEvents(playArena({ ...setup, players: 4, durationMs: 900_000 }))], limit: 5, setup };
+    return { batches: [batchFromEvents(playArena({ ...setup, players: 4, durationMs }))], limit: 5, setup };
   }
   const rules = {
     authority,
@@ -244,6 +250,6 @@ export async function honestHour(game, seed, settings) {
     report: reportWithout(omit),
   };
   const players = [1, 2, 3, 4].map((place) => ({ id: `p${place}`, link: { ...link, stallMs: 8000 } }));
-  const { batches } = await playDemo({ seed, rules, players }, 900_000);
+  const { batches } = await playDemo({ seed, rules, players }, durationMs);
   return { batches, limit: 4, setup: { ...rules, report: omit, ...link } };
 }
