@@ -1,3 +1,6 @@
+/** Keeps the last result, which may be large, from staying in memory. */
+function forget(): void {}
+
 /** Runs asynchronous work one piece at a time, in order, so that a check and its write are never split. */
 export class Turns {
   waiting = 0;
@@ -6,7 +9,7 @@ export class Turns {
   take<Result>(work: () => Promise<Result>): Promise<Result> {
     this.waiting++;
     const result = this.last.then(work).finally(() => this.waiting--);
-    this.last = result.catch(() => {});
+    this.last = result.then(forget, forget);
     return result;
   }
 }

@@ -1,6 +1,6 @@
 import { messageOf, UserError } from '../model/errors';
 import type { GameEvent, Rejection } from '../model/events';
-import { MAX_BATCH_EVENTS, MAX_ID_LENGTH, MAX_LINE_BYTES } from '../model/limits';
+import { MAX_BATCH_EVENTS, MAX_BATCH_STREAMS, MAX_ID_LENGTH, MAX_LINE_BYTES } from '../model/limits';
 import { kindOfStream, type StreamKey, streamOfEvent } from '../model/stream';
 import { findEventError } from '../model/validate-event';
 import { type BatchEntry, BatchWriter, readBatch } from '../wire/batch';
@@ -8,7 +8,7 @@ import { WireError } from '../wire/bytes';
 import { jsonOfRow, layoutOfKind, SAMPLE_LAYOUTS, TIME_OF_UNTIMED } from '../wire/event-rows';
 import { Field, ROW_STRIDE, RowKind, Rows } from '../wire/rows';
 import { countOfSegment, decodeSegment, encodeSegment } from '../wire/segment';
-import { type CheckedBatch, lineTooLong } from './event-intake';
+import { type CheckedBatch, lineTooLong, tooManyStreams } from './event-intake';
 import { type Extent, extentOfRows, packExtents } from './extents';
 
 const scratch = new Rows(1024);
@@ -20,7 +20,8 @@ const textEncoder = new TextEncoder();
  */
 export function checkCompactBatch(body: Uint8Array): CheckedBatch {
   try {
-    const entries = readBatch(body);
+    const entries = readBatch(body, MAX_BATCH_STREAMS + 1);
+    if (entries.length > MAX_BATCH_STREAMS) throw tooManyStreams();
     const eventCount = entries.reduce((sum, { segment }) => sum + countOfSegment(segment), 0);
     if (eventCount > MAX_BATCH_EVENTS) {
       throw new UserError('too-large', `the batch holds ${eventCount} events, over the limit of ${MAX_BATCH_EVENTS}`);

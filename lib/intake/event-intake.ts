@@ -1,6 +1,6 @@
-import { messageOf } from '../model/errors';
+import { messageOf, UserError } from '../model/errors';
 import type { GameEvent, IngestResult, Rejection } from '../model/events';
-import { MAX_LINE_BYTES } from '../model/limits';
+import { MAX_BATCH_STREAMS, MAX_LINE_BYTES } from '../model/limits';
 import { findEventError } from '../model/validate-event';
 import { StreamRows } from '../wire/batch';
 import { extentOfRows, packExtents } from './extents';
@@ -20,12 +20,20 @@ export function lineTooLong(byteLength: number): string {
   return `the line has ${byteLength} bytes, over the limit of ${MAX_LINE_BYTES}`;
 }
 
+export function tooManyStreams(): UserError {
+  return new UserError('too-large', `the batch holds more sessions than the limit of ${MAX_BATCH_STREAMS}`);
+}
+
 /** Gathers events into one batch. A malformed event is rejected alone, and the rest are kept. */
 export class EventIntake {
   accepted = 0;
   readonly rejected: Rejection[] = [];
   private readonly streams = new StreamRows();
   private readonly scanner = new SampleScanner(this.streams);
+
+  get streamCount(): number {
+    return this.streams.size;
+  }
 
   /** One line of NDJSON, without its line break. A blank one is skipped. */
   addLine(bytes: Uint8Array, line: number, start = 0, end = bytes.length): void {
@@ -66,9 +74,11 @@ export class EventIntake {
   addValue(value: unknown, line: number, json?: string): void {
     try {
       const error = findEventError(value);
-      if (error) throw new Error(error);
-      this.streams.addEvent(value as GameEvent, json);
-      this.accepted++;
+      if (error) this.reject(line, error);
+      else {
+        this.streams.addEvent(value as GameEvent, json);
+        this.accepted++;
+      }
     } catch (error) {
       this.reject(line, messageOf(error));
     }

@@ -5,3 +5,5 @@ export const MAX_ID_LENGTH = 128;
 
 /** The compact encoding can hold many events in few bytes, so their number has its own limit. */
 export const MAX_BATCH_EVENTS = 500_000;
+/** Each stream in a batch takes far more memory than its bytes. */
+export const MAX_BATCH_STREAMS = 100_000;

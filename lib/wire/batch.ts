@@ -10,6 +10,8 @@ export const COMPACT_CONTENT_TYPE = 'application/vnd.isotrace.batch';
 
 const MAGIC = [0x49, 0x53, 0x4f]; // "ISO"
 const VERSION = 1;
+/** Among more streams than this, most have a row or two, and room for more would be wasted. */
+const MAX_ROOMY_STREAMS = 10_000;
 
 export interface BatchEntry {
   stream: StreamKey;
@@ -54,15 +56,15 @@ export class BatchWriter {
   }
 }
 
-/** Splits a batch into its streams. The segments are views into `batch`, still encoded. */
-export function readBatch(batch: Uint8Array): BatchEntry[] {
+/** Splits a batch into its streams. The segments are views into `batch`, still encoded. It stops after `maxEntries`. */
+export function readBatch(batch: Uint8Array, maxEntries = Infinity): BatchEntry[] {
   const reader = new ByteReader(batch);
   if (!MAGIC.every((byte) => reader.byte() === byte)) throw new WireError('expected it to begin with "ISO"');
   const version = reader.byte();
   if (version !== VERSION) throw new WireError(`expected version ${VERSION}, found ${version}`);
   const entries: BatchEntry[] = [];
   for (let stream = reader.name(); stream !== ''; stream = reader.name()) {
-    entries.push({ stream, segment: reader.block() });
+    if (entries.push({ stream, segment: reader.block() }) === maxEntries) return entries;
   }
   if (reader.remaining > 0) throw new WireError(`found ${reader.remaining} bytes after the end`);
   return entries;
@@ -73,7 +75,7 @@ export class StreamRows extends Map<StreamKey, Rows> {
   rowsOf(stream: StreamKey): Rows {
     let rows = this.get(stream);
     if (!rows) {
-      rows = new Rows();
+      rows = new Rows(this.size < MAX_ROOMY_STREAMS ? undefined : 1);
       this.set(stream, rows);
     }
     return rows;

@@ -45,7 +45,7 @@ export class ExpectedServers {
       return {
         server,
         state: heardAt === null ? 'unheard' : latest?.stopped ? 'stopped' : running,
-        build: servers.startAt(server, Infinity)?.build ?? null,
+        build: servers.startAt(server, latest?.t ?? Infinity)?.build ?? null,
         heardAt,
         skewMs: presence.heardAt === null || lastT === null ? null : Math.round(lastT - presence.heardAt),
       };

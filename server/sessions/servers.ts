@@ -1,4 +1,5 @@
 import type { Store } from '@/db/store';
+import { DAY_MS } from '@/lib/model/durations';
 import type { ServerEvent } from '@/lib/model/events';
 
 /** An agent that is up sends at least this often, even through a retry or two. */
@@ -67,12 +68,14 @@ export class Servers {
 
   presenceOf(server: string): ServerPresence {
     const heard = this.heard.get(server);
+    // A start with a stray time far ahead would close every session for good.
+    const horizon = Math.max(this.now(), heard?.lastT ?? -Infinity) + DAY_MS;
     return {
       server,
       heardAt: heard?.heardAt ?? null,
       lastT: heard?.lastT ?? null,
       liveness: this.livenessSince(heard?.heardAt),
-      latest: this.history(server).at(-1) ?? null,
+      latest: this.history(server).findLast(({ t }) => t <= horizon) ?? null,
     };
   }
 

@@ -5,8 +5,9 @@ import { fileURLToPath } from 'node:url';
 export const CLI_PATH = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 
 /** Starts the built command line. `finished` gives its exit code and everything that it printed. */
-export function spawnCli(args, { env = {}, nodeArgs = [], cwd = undefined } = {}) {
-  const child = spawn(process.execPath, [...nodeArgs, CLI_PATH, ...args], { env: { ...process.env, ...env }, cwd });
+export function spawnCli(args, { env = {}, nodeArgs = [], cwd = undefined, wrapper = [] } = {}) {
+  const [command, ...commandArgs] = [...wrapper, process.execPath, ...nodeArgs, CLI_PATH, ...args];
+  const child = spawn(command, commandArgs, { env: { ...process.env, ...env }, cwd });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) {
     child[name].setEncoding('utf8').on('data', (text) => {

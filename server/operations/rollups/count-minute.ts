@@ -1,9 +1,9 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { MapMove } from '@/db/rollups';
-import { MINUTE_MS } from '@/lib/model/durations';
+import { DAY_MS, MINUTE_MS } from '@/lib/model/durations';
 import type { JudgedCorrection } from '@/lib/model/finding';
 import type { Session } from '@/lib/model/session';
-import { serverStream } from '@/lib/model/stream';
+import { serverStream, sessionStream } from '@/lib/model/stream';
 import { entryOf } from '@/lib/operations/collections';
 import { type Rollup, tallyOf } from '@/lib/operations/rollup-codec';
 import { bucketSlot, bump, countCorrection, Slot } from '@/lib/operations/tally';
@@ -56,8 +56,22 @@ export class MinuteCount {
       await this.loadSessions([...new Set(corrections.map(({ session }) => session))]);
       this.countCorrections(corrections, server);
     }
-    for (const session of sessions)
-      if (session.role === 'player' && reporting.has(session.server)) this.countPlayTime(session);
+    for (const session of sessions) {
+      if (session.role !== 'player' || !reporting.has(session.server)) continue;
+      const isFarReaching = session.end > end + DAY_MS || session.start < (session.join?.t ?? -Infinity) - DAY_MS;
+      this.countPlayTime(isFarReaching ? await this.fromJoinToLeave(session) : session);
+    }
+  }
+
+  /** One stray time stretches a session without bounds, so there its own word counts. */
+  private async fromJoinToLeave(session: Session): Promise<Session> {
+    const rows = await this.parts.core.recording.latestAt(sessionStream(session.id), this.end);
+    const leave = [...rows.texts.keys()].find((index) => rows.event(index)?.type === 'leave');
+    return {
+      ...session,
+      start: session.join?.t ?? session.start,
+      end: leave === undefined ? session.end : rows.time(leave),
+    };
   }
 
   private async loadSessions(wanted: string[]): Promise<void> {
