@@ -19,6 +19,8 @@ export interface StoredSession extends TimeRange {
   /** Those in chunks, which hold the batches up to `sealedThrough`. */
   corrections: number;
   sealedThrough: number;
+  /** When its collector last heard from it, where that is another node. */
+  heardAt?: number;
 }
 
 /** Which of the sessions that have not left count as live. */

@@ -10,10 +10,12 @@ import { forgetOwner, openControl, readOwner } from './engine/control';
 import type { Engine, EngineServices } from './engine/engine';
 import { type EngineHost, startEngineThread } from './engine/engine-host';
 import { remoteServices } from './engine/remote';
+import { peerRoute } from './fleet/routes';
+import { FLEET_TOPIC } from './fleet/services';
 import { answerBrokenRequest } from './http/broken-request';
 import { dashboardFiles } from './http/dashboard-files';
-import { createDispatcher } from './http/dispatch';
-import { ROUTES } from './http/routes';
+import { createDispatcher, type DispatchParts } from './http/dispatch';
+import { COLLECTOR_ROUTES, ROUTES } from './http/routes';
 import { attachLive } from './live/attach-live';
 import { createLog } from './log';
 import type { Settings } from './settings';
@@ -46,7 +48,7 @@ const KEEP_ALIVE_TIMEOUT_MS = 65_000;
 const REQUEST_TIMEOUT_MS = 30 * 60_000;
 const MAX_CONNECTIONS = 10_000;
 
-/** Starts the collector and the dashboard on one port. */
+/** Starts the collector, and unless it is to run alone, the dashboard on the same port. */
 export async function serve(settings: Settings, options: ServeOptions = {}): Promise<Collector> {
   const { startEngine = startEngineThread, dashboardDir = fileURLToPath(new URL('./dashboard', import.meta.url)) } =
     options;
@@ -74,22 +76,39 @@ export async function serve(settings: Settings, options: ServeOptions = {}): Pro
     const engine = remoteServices<EngineServices>(host.send);
     const link: EngineLink = { engine, notices: host.notices, settings, log: createLog(settings), dashboardDir };
     const guard = await createGuard(link);
+    let missing: string[] = [];
+    host.notices.on(FLEET_TOPIC, (changed: string[]) => {
+      missing = changed;
+    });
+    ({ missing } = await engine.fleet.status());
     const server = createServer(
       { keepAliveTimeout: KEEP_ALIVE_TIMEOUT_MS, requestTimeout: REQUEST_TIMEOUT_MS },
-      createDispatcher({ ...link, guard, routes: ROUTES, serveDashboard: dashboardFiles(dashboardDir) }),
+      createDispatcher({ ...link, guard, ...offeringOf(link), missing: () => missing }),
     );
     server.maxConnections = MAX_CONNECTIONS;
     server.on('clientError', answerBrokenRequest);
-    const detachLive = attachLive(server, link, guard);
-    undoSteps.push(() => drain(server), detachLive);
+    undoSteps.push(() => drain(server));
+    if (!settings.isCollectorOnly) undoSteps.push(attachLive(server, link, guard));
     undoSteps.push(await openControl(dataDir, host.send));
     const url = await listen(server, settings);
     host.notices.emit('listening', url);
+    await engine.fleet.announce(url);
     return { url, engine, close };
   } catch (error) {
     await close();
     throw error;
   }
+}
+
+function offeringOf({ settings, dashboardDir }: EngineLink): Pick<DispatchParts, 'routes' | 'serveDashboard'> {
+  if (!settings.isCollectorOnly)
+    return { routes: [...ROUTES, peerRoute], serveDashboard: dashboardFiles(dashboardDir) };
+  return {
+    routes: [...COLLECTOR_ROUTES, peerRoute],
+    serveDashboard() {
+      throw new UserError('not-found', 'this collector has no dashboard. Open the address of "isotrace serve".');
+    },
+  };
 }
 
 async function listen(server: Server, { host, port }: Settings): Promise<string> {

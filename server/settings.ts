@@ -28,10 +28,22 @@ const settingsSchema = z.strictObject({
   retentionDays: number(z.number().positive()).default(30),
   retentionGb: number(z.number().positive()).optional(),
   maxOpenSessions: number(z.number().int().positive()).default(100_000),
+  /** Servers of one ClickHouse cluster. They are checked on joining, since an error here would print the password. */
+  clickhouse: list.optional(),
+  clickhouseCluster: z
+    .string()
+    .regex(/^[\w-]+$/, 'may have only letters, digits, _ and -')
+    .optional(),
+  /** What a fleet's dashboard calls this node. */
+  name: z.string().min(1).max(128).optional(),
   diagnosis: diagnosisConfigSchema.prefault({}),
 });
 
-export type Settings = z.output<typeof settingsSchema> & { dataDir: string };
+export type Settings = z.output<typeof settingsSchema> & {
+  dataDir: string;
+  /** Set by `isotrace collect`. */
+  isCollectorOnly?: boolean;
+};
 
 /** What the command line gave: `data`, `config`, and any setting by its name. */
 export type SettingFlags = { data?: string; config?: string } & Record<string, unknown>;

@@ -53,7 +53,3 @@ export function rowsByRequest<Row extends { stream: StreamKey }>(
   for (const { stream, ...row } of rows) byStream.get(stream)?.push(row);
   return [...byStream.values()];
 }
-
-export function* slicesOf<Item>(items: Item[], size: number): Generator<Item[]> {
-  for (let from = 0; from < items.length; from += size) yield items.slice(from, from + size);
-}

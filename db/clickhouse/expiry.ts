@@ -3,8 +3,7 @@
 import { HOUR_MS } from '@/lib/model/durations';
 import type { TimeRange } from '@/lib/model/page';
 import { kindOfStream, type StreamKey } from '@/lib/model/stream';
-import { entryOf } from '@/lib/operations/collections';
-import { slicesOf } from './batched';
+import { entryOf, slicesOf } from '@/lib/operations/collections';
 import { overlaps } from './chunks';
 import type { Cluster } from './cluster';
 import { number, text } from './row-binary';

@@ -63,7 +63,10 @@ export function clickHouseFindings(own: FindingStore, cluster: Cluster): Finding
   return {
     apply: own.apply,
     removeSessions: own.removeSessions,
-    ofSession: (session) => ofSession({ stream: sessionStream(session) }),
+    async ofSession(session, range) {
+      const findings = await ofSession({ stream: sessionStream(session) });
+      return findings.filter(({ start }) => start >= range.start && start < range.end);
+    },
     resolve,
 
     async formerIds(id) {

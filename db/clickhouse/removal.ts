@@ -1,10 +1,10 @@
 import { DAY_MS } from '@/lib/model/durations';
 import { ownerOfStream, sessionStream } from '@/lib/model/stream';
+import { slicesOf } from '@/lib/operations/collections';
 import type { DiskStore, UsageSample } from '../disk';
 import { Channel, type Membership } from '../fleet';
 import type { RemovalStore } from '../removal';
 import type { SessionStore } from '../sessions';
-import { slicesOf } from './batched';
 import type { Cluster } from './cluster';
 import { dropDay, dropUnpinned, storedDays } from './expiry';
 import { number, text } from './row-binary';

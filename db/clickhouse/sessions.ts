@@ -1,10 +1,9 @@
 import { ownerOfStream, sessionStream } from '@/lib/model/stream';
-import { entryOf } from '@/lib/operations/collections';
+import { entryOf, slicesOf } from '@/lib/operations/collections';
 import type { Unshipped } from '../fleet';
 import { DEFAULT_PAGE_SIZE, keyFromCursor, pageOfRows } from '../paging';
 import type { LiveSessions, SessionStore, StoredSession } from '../sessions';
 import { fold } from '../text';
-import { slicesOf } from './batched';
 import type { Cluster } from './cluster';
 import { number, type RowOf, text } from './row-binary';
 import { allOf, anyOf, given, isIn, numberFor, type Sql, sql } from './sql';
@@ -40,6 +39,7 @@ function merged(one: StoredSession, other: StoredSession): StoredSession {
     join: (other.join?.t ?? Infinity) < (one.join?.t ?? Infinity) ? other.join : one.join,
     corrections: one.corrections + other.corrections,
     sealedThrough: Math.max(one.sealedThrough, other.sealedThrough),
+    heardAt: one.heardAt ?? other.heardAt,
   };
 }
 

@@ -1,7 +1,7 @@
 /** What the other nodes' players add to each cohort, so that every collector judges with the whole fleet in view. */
 import type { Tally } from '@/lib/diagnose/judge/population';
+import { slicesOf } from '@/lib/operations/collections';
 import { MAX_MATCHED_PLAYERS } from '../fleet';
-import { slicesOf } from './batched';
 import type { Cluster } from './cluster';
 import { number, text } from './row-binary';
 import { isIn, sql } from './sql';

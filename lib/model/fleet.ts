@@ -31,5 +31,5 @@ export interface FleetStatus {
   missing: string[];
 }
 
-/** While anything is missing, every answer of the API names it in this header. */
+/** While anything is missing, every answer of the API says in this header how many parts are. */
 export const INCOMPLETE_HEADER = 'Isotrace-Incomplete';

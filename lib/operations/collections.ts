@@ -6,3 +6,7 @@ export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: () =
   }
   return value;
 }
+
+export function* slicesOf<Item>(items: Item[], size: number): Generator<Item[]> {
+  for (let from = 0; from < items.length; from += size) yield items.slice(from, from + size);
+}

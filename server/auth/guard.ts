@@ -71,7 +71,7 @@ function forbidden({ user, token }: Proof, access: Access): UserError {
 
 export async function createGuard({ engine, notices, settings, log, dashboardDir }: EngineLink): Promise<Guard> {
   let grants = await engine.access.grants();
-  if (!isLoopback(settings.host) && !grants.hasAdmin) {
+  if (!isLoopback(settings.host) && !grants.hasAdmin && !settings.isCollectorOnly) {
     throw new UserError(
       'bad-input',
       `serving on ${settings.host} lets other machines in, so it needs an admin. Add one first:\n  ${ADD_ADMIN_COMMAND} --data ${JSON.stringify(settings.dataDir)}`,

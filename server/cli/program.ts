@@ -11,8 +11,9 @@ import { addExportCommand } from './commands/export';
 import { addFindingsCommand } from './commands/findings';
 import { addImportCommand } from './commands/import';
 import { addMapCommand } from './commands/map';
+import { addMigrateCommand } from './commands/migrate';
 import { addPlayerCommand } from './commands/player';
-import { addServeCommand } from './commands/serve';
+import { addCollectCommand, addServeCommand } from './commands/serve';
 import { addTailCommand } from './commands/tail';
 import { addTokenCommand } from './commands/token';
 import { addUserCommand } from './commands/user';
@@ -21,6 +22,7 @@ import { addSharedOptions } from './shared-options';
 
 const COMMANDS = [
   addServeCommand,
+  addCollectCommand,
   addDemoCommand,
   addImportCommand,
   addTailCommand,
@@ -35,6 +37,7 @@ const COMMANDS = [
   addPlayerCommand,
   addCheckCommand,
   addBackupCommand,
+  addMigrateCommand,
 ];
 
 /** Runs one command, and sets `process.exitCode` if it fails. */

@@ -4,6 +4,7 @@ import { forgetOwner, readOwner, sendToOwner } from '../engine/control';
 import type { Engine, EngineServices } from '../engine/engine';
 import { remoteServices } from '../engine/remote';
 import { loadSettings, type SettingFlags } from '../settings';
+import { printable } from './output';
 
 const LOCK_RETRY_MS = 100;
 const QUIET_RETRIES = 20;
@@ -18,6 +19,11 @@ export async function withEngine<Result>(
 ): Promise<Result> {
   const settings = loadSettings(flags);
   const { dataDir } = settings;
+  async function workAndWarn(engine: Engine): Promise<Result> {
+    const result = await work(engine);
+    for (const sentence of (await engine.fleet.status()).missing) console.error(`Incomplete: ${printable(sentence)}`);
+    return result;
+  }
   for (let retries = 0; ; retries++) {
     const lock = tryLockFolder(dataDir);
     if (lock) {
@@ -26,13 +32,13 @@ export async function withEngine<Result>(
         // Loaded only now, so that commands which need no store start fast.
         const { openEngine } = await import('../engine/engine');
         const { services, close } = await openEngine({ settings, isServing: false });
-        return await work(services).finally(close);
+        return await workAndWarn(services).finally(close);
       } finally {
         lock.release();
       }
     }
     const owner = readOwner(dataDir);
-    if (owner) return work(remoteServices<EngineServices>((call) => sendToOwner(owner, call)));
+    if (owner) return workAndWarn(remoteServices<EngineServices>((call) => sendToOwner(owner, call)));
     if (retries === QUIET_RETRIES) console.error(`Waiting for another isotrace command to finish with ${dataDir}`);
     await sleep(LOCK_RETRY_MS);
   }

@@ -17,9 +17,17 @@ function suspicionsOf(session: string, { cohorts, leans }: Profile): (Suspicion 
   return cohorts.flatMap((cohort) => leans.map(([trait, level]) => ({ cohort, trait, level, session })));
 }
 
+function sumOf(own: Tally, elsewhere: Tally | undefined): Tally {
+  if (!elsewhere) return own;
+  const sum = { ...own };
+  for (const key in elsewhere) sum[key] = (sum[key] ?? 0) + elsewhere[key];
+  return sum;
+}
+
 /** The changes of one slice of work. Nothing is stored until `commit`. */
 export class Census {
   private readonly tallies = new Map<string, TallyKey & { stored: string; tally: Tally }>();
+  private readonly elsewhere = new Map<string, Tally | undefined>();
   private readonly write: CohortWrite = { profiles: [], tallies: [], cleared: [], suspected: [] };
 
   constructor(
@@ -56,8 +64,10 @@ export class Census {
 
   async population(cohorts: Cohort[]): Promise<Population> {
     const counted = [];
-    for (const cohort of cohorts)
-      counted.push({ ...cohort, tally: await this.tally({ cohort: cohort.key, player: WHOLE_COHORT }) });
+    for (const cohort of cohorts) {
+      const own = await this.tally({ cohort: cohort.key, player: WHOLE_COHORT });
+      counted.push({ ...cohort, tally: sumOf(own, await this.elsewhereOf(cohort.key)) });
+    }
     return new Population(counted, this.thresholds);
   }
 
@@ -66,9 +76,18 @@ export class Census {
     const sessions: string[][] = [];
     for (const { cohort, player, stored, tally } of this.tallies.values()) {
       if (player !== WHOLE_COHORT || stored === JSON.stringify(tally)) continue;
-      for (const from of changedConclusions(cohort, JSON.parse(stored), tally, this.thresholds)) {
-        sessions.push(await this.store.suspects(from));
-      }
+      const elsewhere = await this.elsewhereOf(cohort);
+      sessions.push(await this.suspects(cohort, sumOf(JSON.parse(stored), elsewhere), sumOf(tally, elsewhere)));
+    }
+    return sessions.flat();
+  }
+
+  /** The same, for new counts of the players whom other collectors diagnose. */
+  async overturnedBy(tallies: Map<string, Tally>): Promise<string[]> {
+    const sessions: string[][] = [];
+    for (const [cohort, elsewhere] of tallies) {
+      const own = await this.tally({ cohort, player: WHOLE_COHORT });
+      sessions.push(await this.suspects(cohort, sumOf(own, await this.elsewhereOf(cohort)), sumOf(own, elsewhere)));
     }
     return sessions.flat();
   }
@@ -79,6 +98,16 @@ export class Census {
         this.write.tallies.push({ cohort, player, tally: tally[''] ? tally : null });
     }
     if (this.write.profiles.length > 0) await this.store.write(this.write);
+  }
+
+  private async suspects(cohort: string, before: Tally, after: Tally): Promise<string[]> {
+    const changed = changedConclusions(cohort, before, after, this.thresholds);
+    return (await Promise.all(changed.map((from) => this.store.suspects(from)))).flat();
+  }
+
+  private async elsewhereOf(cohort: string): Promise<Tally | undefined> {
+    if (!this.elsewhere.has(cohort)) this.elsewhere.set(cohort, await this.store.elsewhere(cohort));
+    return this.elsewhere.get(cohort);
   }
 
   private async count({ cohorts, player }: Profile, keys: string[], sign: 1 | -1): Promise<void> {

@@ -4,7 +4,7 @@ import { firstMinuteOfChapters, MINUTES_AFTER_CHAPTER } from '@/lib/diagnose/jud
 import { NO_CONDUCT, profileOf, withChapter } from '@/lib/diagnose/judge/conduct';
 import { changesBetween, findingOf } from '@/lib/diagnose/judge/findings';
 import type { SessionFile } from '@/lib/diagnose/judge/judgement';
-import type { Bookmark, Profile } from '@/lib/diagnose/judge/population';
+import type { Bookmark, Profile, Tally } from '@/lib/diagnose/judge/population';
 import { cohortsOfFile, withPopulation } from '@/lib/diagnose/judge/revise';
 import type { SessionWindow } from '@/lib/diagnose/symptoms';
 import { minuteOf, windowOf } from '@/lib/diagnose/windows';
@@ -78,6 +78,14 @@ export class Judge {
     }
     await this.publish(outcome);
     for (const session of sessions) this.backlog.unannounced.delete(session);
+  }
+
+  /** Takes in what other collectors' players add to some cohorts. */
+  async countElsewhere(tallies: Map<string, Tally>): Promise<void> {
+    const { cohorts } = this.core.store;
+    const census = new Census(cohorts, thresholdsFor(this.configOf(), null));
+    await this.reopen(new Set(await census.overturnedBy(tallies)));
+    await cohorts.setElsewhere(tallies);
   }
 
   async remove(sessions: string[]): Promise<void> {

@@ -2,6 +2,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { WindowKey } from '@/db/diagnosis';
 import type { DiagnosisConfig } from '@/lib/diagnose/config';
+import type { Tally } from '@/lib/diagnose/judge/population';
 import { listCorrections } from '@/lib/diagnose/measure/session-window';
 import { type ServerWindow, type SessionWindow, WindowFlag } from '@/lib/diagnose/symptoms';
 import { minuteOf, windowOf } from '@/lib/diagnose/windows';
@@ -73,6 +74,10 @@ export class Pipeline {
 
   save(): Promise<void> {
     return this.exclusively(() => this.saveWith([]));
+  }
+
+  countElsewhere(tallies: Map<string, Tally>): Promise<void> {
+    return this.exclusively(() => this.judge.countElsewhere(tallies));
   }
 
   remove(sessions: string[]): Promise<void> {

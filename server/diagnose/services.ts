@@ -1,6 +1,7 @@
 import type { Core } from '../engine/core';
 import type { MapServices } from '../maps/services';
-import { Diagnosis } from './diagnosis';
+import type { Diagnosis } from './diagnosis';
+import { Diagnostician } from './diagnostician';
 import { Pipeline } from './pipeline';
 import { Scheduler } from './scheduler';
 import { DiagnosisSignals } from './signals';
@@ -12,7 +13,7 @@ export interface DiagnosisServices {
   diagnosis: Diagnosis;
 }
 
-export async function createDiagnosisServices(core: Core, earlier: MapServices): Promise<DiagnosisServices> {
+export async function startDiagnosing(core: Core, earlier: MapServices): Promise<Diagnostician> {
   const signals = new DiagnosisSignals();
   const pipeline = new Pipeline(core, earlier.maps, signals);
   const scheduler = new Scheduler(core, pipeline);
@@ -22,5 +23,5 @@ export async function createDiagnosisServices(core: Core, earlier: MapServices):
   core.signals.closing.on(() => pipeline.save());
   core.signals.sessionsRemoved.on(({ sessions }) => pipeline.remove(sessions));
   core.jobs.every(WORK_CHECK_INTERVAL_MS, 'diagnosis', () => scheduler.run());
-  return { diagnosis: new Diagnosis(core, pipeline, scheduler, signals) };
+  return new Diagnostician(core, pipeline, scheduler, signals);
 }

@@ -2,13 +2,14 @@ import type { Logger } from 'pino';
 import type { Store } from '@/db/store';
 import type { ErrorCode } from '@/lib/model/errors';
 import type { IngestResult } from '@/lib/model/events';
-import type { Recording } from '../recording/recording';
+import type { Head } from '../recording/head';
+import { Recording } from '../recording/recording';
 import type { StreamSummary } from '../recording/stream-summary';
-import type { Servers } from '../sessions/servers';
-import type { Sessions } from '../sessions/sessions';
+import { Servers } from '../sessions/servers';
+import { Sessions } from '../sessions/sessions';
 import type { Settings } from '../settings';
 import type { Jobs } from './jobs';
-import type { Signal } from './signal';
+import { Signal } from './signal';
 
 export interface StoredBatch {
   /** `agent` is anything that came over HTTP. `journal` is a batch read back after a crash. */
@@ -56,4 +57,25 @@ export interface Core {
   now(): number;
   /** Tells the HTTP thread that something changed, so that it can push to viewers. */
   notify(topic: string, payload?: unknown): void;
+}
+
+/** What a core is given. The rest it makes. */
+export type Footing = Omit<Core, 'recording' | 'sessions' | 'servers' | 'signals'>;
+
+export async function openCore(footing: Footing, head: Head): Promise<Core> {
+  const { store, log, now } = footing;
+  const servers = await Servers.load(store, now);
+  return {
+    ...footing,
+    servers,
+    recording: new Recording(store, head, log),
+    sessions: new Sessions(store, head, servers),
+    signals: {
+      batch: new Signal(),
+      beforeTrim: new Signal(),
+      sessionsRemoved: new Signal(),
+      refused: new Signal(),
+      closing: new Signal(),
+    },
+  };
 }

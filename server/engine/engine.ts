@@ -1,43 +1,47 @@
 import { openSqliteStore } from '@/db/sqlite/open-store';
 import { type AccessServices, createAccessServices } from '../auth/services';
-import { type ConnectionServices, createConnectionServices } from '../connect/services';
-import { createDiagnosisServices, type DiagnosisServices } from '../diagnose/services';
-import { createImportServices, type ImportServices } from '../import/services';
-import { Ingest } from '../ingest/ingest';
+import type { DiagnosisServices } from '../diagnose/services';
+import { type Fleet, type FleetService, type JoinedFleet, NO_FLEET, seekFleet } from '../fleet/services';
+import { Imports } from '../import/imports';
+import type { Ingest } from '../ingest/ingest';
 import { createLog } from '../log';
-import { createMapServices, type MapServices } from '../maps/services';
-import { createOperationsServices, type OperationsServices } from '../operations/services';
+import type { MapServices } from '../maps/services';
+import { createMetrics, createOperationsServices, type OperationsServices } from '../operations/services';
 import type { EncoderThread } from '../recording/encoder-thread';
 import { EventExport } from '../recording/event-export';
-import { Head } from '../recording/head';
-import { Recording } from '../recording/recording';
-import { Sealer } from '../recording/sealer';
+import type { Sealer } from '../recording/sealer';
 import { createReplayServices, type ReplayServices } from '../replay/services';
 import { createReviewServices, type ReviewServices } from '../review/services';
-import { Servers } from '../sessions/servers';
-import { Sessions } from '../sessions/sessions';
+import type { Servers } from '../sessions/servers';
+import type { Sessions } from '../sessions/sessions';
 import type { Settings } from '../settings';
-import { Storage } from '../storage/storage';
+import type { Storage } from '../storage/storage';
 import type { Core } from './core';
 import { Jobs } from './jobs';
+import { openRecorder, type Recorder } from './recorder';
 import type { Remote } from './remote';
-import { Signal } from './signal';
+import type { View } from './view';
+
+/** Those that a collector without a dashboard has too. */
+interface CollectorServices extends AccessServices, Pick<OperationsServices, 'metrics'> {
+  ingest: Ingest;
+  sealer: Sealer;
+  storage: Storage;
+  fleet: FleetService;
+}
 
 export interface EngineServices
-  extends MapServices,
+  extends CollectorServices,
+    MapServices,
     DiagnosisServices,
     ReplayServices,
     OperationsServices,
-    AccessServices,
-    ReviewServices,
-    ImportServices,
-    ConnectionServices {
-  ingest: Ingest;
-  sealer: Sealer;
+    ReviewServices {
   sessions: Sessions;
   servers: Servers;
   events: EventExport;
-  storage: Storage;
+  imports: Imports;
+  connection: View['connection'];
 }
 
 /** The engine as HTTP routes and commands see it: its asynchronous methods, in whichever thread or process. */
@@ -52,74 +56,67 @@ export interface EngineOptions {
 }
 
 export interface OpenEngine {
+  /** Only `CollectorServices` under `isotrace collect`. */
   services: EngineServices;
   core: Core;
   close(): Promise<void>;
 }
 
-const SEAL_CHECK_INTERVAL_MS = 250;
+async function createServices(recorder: Recorder, view: View, fleet: FleetService): Promise<EngineServices> {
+  const { core, maps, mapImports, diagnosis, storage, connection } = view;
+  const { ingest, sealer } = recorder;
+  const own = { ingest, sealer, storage, fleet, ...(await createAccessServices(core)) };
+  if (core.settings.isCollectorOnly) {
+    const services: CollectorServices = { ...own, metrics: await createMetrics(recorder, fleet) };
+    return services as EngineServices;
+  }
+  const replayed = { ...own, maps, mapImports, diagnosis, ...(await createReplayServices(core, view)) };
+  return {
+    ...replayed,
+    ...(await createOperationsServices(view, recorder, fleet)),
+    ...(await createReviewServices(core, replayed)),
+    sessions: core.sessions,
+    servers: core.servers,
+    events: new EventExport(core.recording),
+    imports: new Imports(core),
+    connection,
+  };
+}
+
+async function finish({ core, ingest, sealer, storage }: Recorder, fleet: Fleet | undefined): Promise<void> {
+  const { jobs, signals } = core;
+  await ingest.drain();
+  await jobs.stop();
+  // A failure here loses nothing, because the journal keeps whatever is not sealed, and the outbox what is not shipped.
+  await jobs.attempt('closing', () => signals.closing.emit());
+  await jobs.attempt('sealing', () => sealer.seal());
+  await fleet?.finish();
+  await jobs.attempt('freeing disk', () => storage.shrink());
+}
 
 /** Opens the store and everything that works on it. The caller must hold the folder's lock. */
 export async function openEngine(options: EngineOptions): Promise<OpenEngine> {
   const { settings, isServing, notify = () => {}, now = Date.now } = options;
   const log = createLog(settings);
-  const store = openSqliteStore(settings.dataDir);
-  const head = new Head(await store.journal.lastId());
-  const recording = new Recording(store, head, log);
-  const servers = await Servers.load(store, now);
-  const sessions = new Sessions(store, head, servers);
   const jobs = new Jobs(log);
-  const signals: Core['signals'] = {
-    batch: new Signal(),
-    beforeTrim: new Signal(),
-    sessionsRemoved: new Signal(),
-    refused: new Signal(),
-    closing: new Signal(),
-  };
-  const core: Core = { settings, store, recording, sessions, servers, signals, jobs, log, isServing, now, notify };
-  const sealer = new Sealer({
-    store,
-    head,
-    recording,
-    now,
-    maxStreams: settings.maxOpenSessions,
-    beforeTrim: signals.beforeTrim,
-    encoder: options.encoder,
-  });
-  const ingest = new Ingest(core, head, sealer);
-  const storage = new Storage(core, head, sealer);
-  signals.beforeTrim.on(() => sessions.save());
-
-  const maps = await createMapServices(core);
-  const diagnosed = { ...maps, ...(await createDiagnosisServices(core, maps)) };
-  const replayed = { ...diagnosed, ...(await createReplayServices(core, diagnosed)) };
-  const guarded = { ...replayed, ...(await createAccessServices(core)) };
-  const services: EngineServices = {
-    ...guarded,
-    ...(await createOperationsServices(core, diagnosed)),
-    ...(await createReviewServices(core, guarded)),
-    ...(await createImportServices(core, replayed)),
-    ...(await createConnectionServices(core, diagnosed)),
-    ingest,
-    sealer,
-    sessions,
-    servers,
-    events: new EventExport(recording),
-    storage,
-  };
-
-  await ingest.recover();
-  jobs.every(SEAL_CHECK_INTERVAL_MS, 'sealing', () => sealer.isDue && sealer.seal());
-  if (isServing) jobs.start();
-
-  async function close(): Promise<void> {
-    await ingest.drain();
-    await jobs.stop();
-    // A failure here loses nothing, because the journal keeps whatever is not sealed.
-    await jobs.attempt('closing', () => signals.closing.emit());
-    await jobs.attempt('sealing', () => sealer.seal());
-    await jobs.attempt('freeing disk', () => storage.shrink());
+  const store = openSqliteStore(settings.dataDir);
+  const alone = { settings, store, jobs, log, isServing, now, notify };
+  let joined: JoinedFleet | undefined;
+  const release = async (): Promise<void> => {
+    await joined?.disconnect();
     await store.close();
+  };
+  try {
+    joined = await seekFleet(alone);
+    const recorder = await openRecorder(joined?.footing ?? alone, options.encoder);
+    const fleet = await joined?.open(recorder);
+    const view = fleet?.view ?? recorder;
+    const services = await createServices(recorder, view, fleet?.service ?? NO_FLEET);
+    await recorder.ingest.recover();
+    if (isServing) jobs.start();
+    return { services, core: view.core, close: () => finish(recorder, fleet).finally(release) };
+  } catch (error) {
+    await release();
+    throw error;
   }
-  return { services, core, close };
 }

@@ -53,7 +53,9 @@ export async function outcomeOf(work: () => unknown): Promise<Outcome> {
 }
 
 export function answerCall(services: object, { service, method, args }: Call): Promise<Outcome> {
-  return outcomeOf(() =>
-    (services as Record<string, Record<string, (...args: unknown[]) => unknown>>)[service][method](...args),
-  );
+  return outcomeOf(() => {
+    const target = (services as Record<string, Record<string, (...args: unknown[]) => unknown>>)[service];
+    if (target) return target[method](...args);
+    throw new UserError('unsupported', "this data folder is a collector's. Run the command on that of the dashboard.");
+  });
 }

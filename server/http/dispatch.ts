@@ -3,6 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Logger } from 'pino';
 import { validate } from '@/lib/model/describe-issue';
 import { type ErrorCode, messageOf, UserError } from '@/lib/model/errors';
+import { INCOMPLETE_HEADER } from '@/lib/model/fleet';
 import type { Guard } from '../auth/guard';
 import type { Engine } from '../engine/engine';
 import type { Settings } from '../settings';
@@ -16,6 +17,8 @@ export interface DispatchParts {
   guard: Guard;
   log: Logger;
   serveDashboard: RequestListener;
+  /** The parts of a fleet that every figure lacks now. */
+  missing(): string[];
 }
 
 const STATUSES: Record<ErrorCode, number> = {
@@ -77,7 +80,10 @@ async function answer(
   }
 
   try {
-    return await callRoute(parts, match, search, request);
+    const reply = await callRoute(parts, match, search, request);
+    // Names are anyone's text, so the header only counts, and /api/v1/fleet has the words.
+    if (parts.missing().length > 0) response.setHeader(INCOMPLETE_HEADER, parts.missing().length);
+    return reply;
   } catch (error) {
     if (error instanceof UserError) await match.route.onRefusal?.(engine, error);
     throw error;

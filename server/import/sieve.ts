@@ -35,6 +35,7 @@ const SLICE_MS = 20;
 export class Sieve {
   private readonly pairings = new Map<string, Pairing>();
   private readonly overlaps = new Map<string, SessionOverlap>();
+  private readonly newStreams = new Set<StreamKey>();
   private readonly incoming = new Rows();
   private readonly stored = new Rows();
   private yieldedAt = performance.now();
@@ -54,7 +55,8 @@ export class Sieve {
   async sift(body: Uint8Array): Promise<Sifted> {
     const writer = new BatchWriter();
     for (const entry of readBatch(body)) {
-      if ((await this.store.chunks.sealedThrough(entry.stream)) === 0) {
+      if (this.newStreams.has(entry.stream) || (await this.store.chunks.sealedThrough(entry.stream)) === 0) {
+        this.newStreams.add(entry.stream);
         writer.addEntry(entry);
         continue;
       }
@@ -74,7 +76,7 @@ export class Sieve {
     const chunks = (await this.store.chunks.overlapping(stream, range, this.beforeBatch)).filter(
       (chunk) => !findChunkDamage(chunk.body),
     );
-    const keys = chunks.map(({ lastBatch, part }) => `${lastBatch} ${part} ${stream}`);
+    const keys = chunks.map(({ node, lastBatch, part }) => `${node} ${lastBatch} ${part} ${stream}`);
     const isStored = new Uint8Array(rows.length);
     const waiting = new Map<number, number[]>();
     for (let index = chunks.length > 0 ? rows.length - 1 : -1; index >= 0; index--) {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { clamp } from '@/lib/geometry/clamp';
 import { HOUR_MS } from '@/lib/model/durations';
 import { periodOfQuery } from '@/lib/operations/periods';
+import { FLEET_TOPIC } from '../fleet/services';
 import { filterQuery, liveMapQuery, periodQuery } from '../operations/queries';
 import { changeFeed, type Feed, feed } from './feed';
 
@@ -45,6 +46,14 @@ export const FEEDS: Feed[] = [
     topics: [],
     read: (engine, query) => engine.operations.liveScene(query),
     pauseMs: () => 400,
+  }),
+  feed({
+    name: 'fleet',
+    access: 'read',
+    query: z.object({}),
+    topics: [FLEET_TOPIC],
+    read: (engine) => engine.fleet.status(),
+    pauseMs: () => 2000,
   }),
   changeFeed('findings', 'read'),
   changeFeed('problems', 'read'),

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { GameEvent, GapEvent } from '@/lib/model/events';
 import type { Period } from '@/lib/operations/periods';
 import type { Core } from '../engine/core';
@@ -13,12 +14,20 @@ export function isLoss(event: GameEvent): boolean {
 export class Losses {
   private constructor(private readonly gaps: GapEvent[]) {}
 
-  static async load({ store }: Core): Promise<Losses> {
+  static async follow({ store, signals }: Core): Promise<Losses> {
     const { items } = await store.landmarks.list({ type: 'gap', newestFirst: true, limit: MAX_KEPT });
-    return new Losses(items.filter(isLoss).reverse());
+    const losses = new Losses(items.filter(isLoss).reverse());
+    signals.batch.on(({ source, streams }) => {
+      for (const { events } of source === 'journal' ? [] : streams) {
+        for (const event of events) if (event.type === 'gap' && isLoss(event)) losses.add(event);
+      }
+    });
+    return losses;
   }
 
-  add(gap: GapEvent): void {
+  /** A fleet may announce one that was loaded already. */
+  private add(gap: GapEvent): void {
+    if (this.gaps.some((known) => known.t === gap.t && isDeepStrictEqual(known, gap))) return;
     if (this.gaps.push(gap) > 2 * MAX_KEPT) this.gaps.splice(0, MAX_KEPT);
   }
 

@@ -1,13 +1,13 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 import { VERDICTS } from '@/lib/model/finding';
 import type { Percentiles, ServerHealth } from '@/lib/model/operations';
-import type { DiagnosisServices } from '../diagnose/services';
-import type { Core, StoredBatch } from '../engine/core';
+import type { StoredBatch } from '../engine/core';
+import type { Recorder } from '../engine/recorder';
+import type { FleetService } from '../fleet/services';
 import type { IngestCounts } from '../ingest/ingest';
 import type { Webhooks } from '../webhooks/webhooks';
 import { isLoss } from './losses';
 import type { Operations } from './operations';
-import type { Backlog } from './rollups/backlog';
 
 const PERCENTILES = ['50', '95', '99'];
 /** Servers named after containers come and go, and each would stay a series until the collector restarts. */
@@ -15,12 +15,13 @@ const MAX_SERVER_LABELS = 2000;
 
 type Sample = [labels: Record<string, string>, value: number | null | undefined];
 
+/** The game's figures are those of `operations`. The counters are of what this node itself has recorded. */
 interface MetricsParts {
-  core: Core;
-  diagnosis: DiagnosisServices['diagnosis'];
+  recorder: Recorder;
   operations: Operations;
-  backlog: Backlog;
-  webhooks: Webhooks;
+  /** A collector without a dashboard has none. */
+  webhooks?: Webhooks;
+  fleet: FleetService;
 }
 
 /** Prometheus's text. A value that is not known is left out, so that `absent()` can tell it from 0. */
@@ -28,12 +29,15 @@ export class Metrics {
   private readonly byServer = new Map<string, { corrections: number; dropped: number }>();
   private viewers = 0;
 
-  constructor(private readonly parts: MetricsParts) {}
+  constructor(private readonly parts: MetricsParts) {
+    parts.recorder.core.signals.batch.on((batch) => this.noteBatch(batch));
+  }
 
-  noteBatch({ source, streams }: StoredBatch): void {
+  private noteBatch({ source, streams }: StoredBatch): void {
     if (source === 'journal') return;
     for (const { stream, corrections, events } of streams) {
-      if (corrections > 0) this.countsOf(this.parts.core.sessions.serverOf(stream) ?? '').corrections += corrections;
+      if (corrections > 0)
+        this.countsOf(this.parts.recorder.core.sessions.serverOf(stream) ?? '').corrections += corrections;
       for (const event of events)
         if (event.type === 'gap' && isLoss(event)) this.countsOf(event.server).dropped += event.dropped ?? 0;
     }
@@ -117,7 +121,8 @@ export class Metrics {
   }
 
   private async collectorMetrics(ingest: IngestCounts): Promise<[string, string, number][]> {
-    const { core, backlog, webhooks } = this.parts;
+    const { recorder, webhooks, fleet } = this.parts;
+    const { core, diagnostician, figures } = recorder;
     const firing = (await core.store.alerts.unfinished()).filter(({ resolvedAt }) => resolvedAt === null);
     const { user, system } = process.cpuUsage();
     return [
@@ -132,15 +137,16 @@ export class Metrics {
       [
         'isotrace_undiagnosed_windows',
         'Whole session-minutes that wait for diagnosis.',
-        (await this.parts.diagnosis.owed()).completeMinutes,
+        (await diagnostician.owed()).completeMinutes,
       ],
-      ['isotrace_pending_rollups', 'Rollups that wait to be made.', backlog.size],
+      ['isotrace_pending_rollups', 'Rollups that wait to be made.', figures.pendingRollups],
       ['isotrace_firing_alerts', "Isotrace's own alerts that fire.", firing.length],
       [
         'isotrace_waiting_webhook_messages',
         'Alert messages not yet delivered.',
-        (await webhooks.list()).reduce((sum, { waiting }) => sum + waiting, 0),
+        ((await webhooks?.list()) ?? []).reduce((sum, { waiting }) => sum + waiting, 0),
       ],
+      ...(await fleet.metrics()),
       ['isotrace_viewers', 'Open dashboard sockets.', this.viewers],
       ['process_cpu_seconds_total', 'User and system CPU time.', (user + system) / 1e6],
       ['process_resident_memory_bytes', 'Resident memory.', process.memoryUsage.rss()],

@@ -19,15 +19,11 @@ import type { DiagnosisServices } from '../diagnose/services';
 import type { Core } from '../engine/core';
 import { noteListeningUrl } from '../webhooks/webhooks';
 import { annotationsIn } from './annotations';
-import type { Cohorts } from './cohorts';
 import { type ExpectedServer, type ExpectedServers, isSkewedBy } from './expected-servers';
 import type { FigureReader } from './figure-reader';
-import { type HeatPlace, readHeatMap } from './heat-map';
+import type { FigureSource, HeatPlace } from './figure-source';
+import { readHeatMap } from './heat-map';
 import type { Losses } from './losses';
-import { liveScene } from './recent/live-scene';
-import type { Recent } from './recent/recent';
-import type { RollupWriter } from './rollups/rollup-writer';
-import type { Samples } from './rollups/samples';
 import { briefTotals, readSeries } from './series';
 
 const SERVER_WINDOW_MS = 5 * MINUTE_MS;
@@ -38,11 +34,8 @@ const STATE_ORDER = ['silent', 'reporting', 'stopped', 'unheard'];
 export interface OperationsParts {
   core: Core;
   diagnosis: DiagnosisServices['diagnosis'];
-  cohorts: Cohorts;
-  recent: Recent;
-  samples: Samples;
+  source: FigureSource;
   reader: FigureReader;
-  writer: RollupWriter;
   expected: ExpectedServers;
   losses: Losses;
 }
@@ -53,10 +46,8 @@ export class Operations {
 
   /** Resolves when every figure reflects every acknowledged event. */
   async settle(): Promise<void> {
-    const { diagnosis, recent, writer } = this.parts;
-    await diagnosis.settle();
-    await recent.catchUp();
-    await writer.writeAll();
+    await this.parts.diagnosis.settle();
+    await this.parts.source.settle();
   }
 
   /** Links in webhooks lead there, unless `publicUrl` is set. */
@@ -65,8 +56,13 @@ export class Operations {
   }
 
   async series(query: PeriodQuery): Promise<Series> {
-    const { core } = this.parts;
-    const series = await readSeries(this.parts, periodOfQuery(query, core.now()), query, core.now());
+    const { core, reader, source } = this.parts;
+    const series = await readSeries(
+      { reader, cohorts: source.cohorts },
+      periodOfQuery(query, core.now()),
+      query,
+      core.now(),
+    );
     return {
       ...series,
       annotations: await annotationsIn(core, this.parts.losses, { from: series.start, to: series.end }, query.server),
@@ -80,22 +76,11 @@ export class Operations {
   }
 
   async pulse(filter: CohortFilter): Promise<Pulse> {
-    const { core, reader, expected, recent, cohorts } = this.parts;
+    const { core, reader, expected, source } = this.parts;
     const period = this.lastPeriod(MINUTE_MS);
     const summary = summaryOf(await reader.total(period, filter), period, core.now());
     const members = (await expected.members()).filter(({ server }) => (filter.server ?? server) === server);
-    const matches = cohorts.matcher(filter);
-    const isOnlineNow = recent.onlineTest();
-    let [online, present, pulledBack] = [0, 0, 0];
-    for (const session of recent.sessions.values()) {
-      if (filter.server !== undefined && session.details?.server !== filter.server) continue;
-      if (!session.isPlayer || !matches(session.cohortAt(Infinity))) continue;
-      const isOnline = isOnlineNow(session);
-      if (isOnline) online++;
-      if (!isOnline && session.end < period.from) continue;
-      present++;
-      if (session.corrections.findLast(({ t }) => t >= period.from)) pulledBack++;
-    }
+    const { online, present, pulledBack } = await source.headcount(filter, period);
     const [worst = null] = [...(await reader.totalsByServer(period, filter))]
       .map(([server, totals]) => ({ server, ...countsOf(totals) }))
       .filter(({ corrections }) => corrections > 0)
@@ -116,18 +101,13 @@ export class Operations {
 
   /** The worst first. */
   async servers(): Promise<ServerHealth[]> {
-    const { core, reader, expected, recent } = this.parts;
+    const { core, reader, expected, source } = this.parts;
     const now = core.now();
     const period = this.lastPeriod(SERVER_WINDOW_MS);
     const totals = await reader.totalsByServer(period, {});
     const trends = await this.trends();
     const gaps = this.parts.losses.within({ from: now - HOUR_MS, to: Infinity });
-    const isOnline = recent.onlineTest();
-    const players = new Map<string | null | undefined, number>();
-    for (const session of recent.sessions.values()) {
-      const server = session.details?.server;
-      if (session.isPlayer && isOnline(session)) players.set(server, (players.get(server) ?? 0) + 1);
-    }
+    const players = await source.playersByServer();
     const healthOf = (member: ExpectedServer): ServerHealth => {
       const ownGaps = gaps.filter(({ server }) => server === member.server);
       const isReporting = member.state === 'reporting';
@@ -155,30 +135,25 @@ export class Operations {
   }
 
   async dimensions(): Promise<Dimensions> {
-    const { core, cohorts, recent } = this.parts;
+    const { core, source } = this.parts;
     const soon = core.now() + DAY_MS;
     // A stray time far ahead must not pass for the newest data.
     const stored =
       (await core.store.rollups.extent(MINUTE_MS, { from: -Infinity, to: soon })) ??
       (await core.store.rollups.extent(MINUTE_MS, { from: soon, to: Infinity }));
-    const held = [...recent.tallies.within(MINUTE_MS, { from: -Infinity, to: Infinity })].map(([start]) => start);
+    const held = await source.unstoredMinutes();
     const starts = [...(stored ? [stored.start, stored.end] : []), ...held];
     const extent = starts.length > 0 ? { start: Math.min(...starts), end: Math.max(...starts) + MINUTE_MS - 1 } : null;
-    return { values: cohorts.values(), extent };
+    return { values: source.cohorts.values(), extent };
   }
 
   async liveScene(query: LiveMapQuery): Promise<LiveScene> {
-    return liveScene(this.parts.recent, query);
+    return this.parts.source.scene(query);
   }
 
   async heatMap({ map, server, ...query }: HeatPlace & PeriodQuery): Promise<HeatMap> {
-    const { core, recent, samples } = this.parts;
-    return readHeatMap(
-      { store: core.store.rollups, recent, samples },
-      { map, server },
-      periodOfQuery(query, core.now()),
-      core.now(),
-    );
+    const { core, source } = this.parts;
+    return readHeatMap(source, { map, server }, periodOfQuery(query, core.now()), core.now());
   }
 
   private lastPeriod(spanMs: number): Period {
@@ -186,12 +161,12 @@ export class Operations {
   }
 
   private async trends(): Promise<Map<string | null, Totals[]>> {
-    const { core, reader, cohorts } = this.parts;
+    const { core, reader, source } = this.parts;
     const to = floorTo(core.now(), MINUTE_MS) + MINUTE_MS;
     const from = to - TREND_MINUTES * MINUTE_MS;
     const trends = new Map<string | null, Totals[]>();
     const minutesOf = (cohort: number): Totals[] =>
-      entryOf(trends, cohorts.all[cohort].server, () => Array.from({ length: TREND_MINUTES }, briefTotals));
+      entryOf(trends, source.cohorts.all[cohort].server, () => Array.from({ length: TREND_MINUTES }, briefTotals));
     await reader.scan(
       { from, to },
       (cohort, start) => [minutesOf(cohort)[Math.floor((start - from) / MINUTE_MS)]],

@@ -3,17 +3,18 @@ import { Reply, type Route, route } from '../http/route';
 import { alertRoutes } from './alerts/routes';
 import { filterParameters, periodParameters, periodQuery } from './queries';
 
+export const metricsRoute: Route = route({
+  method: 'GET',
+  path: '/metrics',
+  access: 'read',
+  summary: "The game's and the collector's metrics, in Prometheus's text format",
+  handle: async ({ engine }) =>
+    new Reply(await engine.metrics.text(await engine.ingest.counts()), {
+      'Content-Type': 'text/plain; version=0.0.4; charset=utf-8',
+    }),
+});
+
 export const operationsRoutes: Route[] = [
-  route({
-    method: 'GET',
-    path: '/metrics',
-    access: 'read',
-    summary: "The game's and the collector's metrics, in Prometheus's text format",
-    handle: async ({ engine }) =>
-      new Reply(await engine.metrics.text(await engine.ingest.counts()), {
-        'Content-Type': 'text/plain; version=0.0.4; charset=utf-8',
-      }),
-  }),
   route({
     method: 'GET',
     path: '/api/v1/series',

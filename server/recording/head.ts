@@ -1,5 +1,7 @@
-import { emptyBox, type GridBox, mergeBox } from '@/lib/geometry/box';
+import { boxesOverlap, emptyBox, type GridBox, mergeBox } from '@/lib/geometry/box';
+import type { TimeRange } from '@/lib/model/page';
 import type { StreamKey } from '@/lib/model/stream';
+import { rangesOverlap } from '@/lib/track/order';
 import { ByteReader, ByteWriter } from '@/lib/wire/bytes';
 import type { Rows } from '@/lib/wire/rows';
 import { decodeSegment } from '@/lib/wire/segment';
@@ -87,6 +89,11 @@ export class Head {
 
   streams(): StreamKey[] {
     return [...this.runsByStream.keys()];
+  }
+
+  streamsIn(range: TimeRange, box?: GridBox): StreamKey[] {
+    const isNear = (run: Run): boolean => rangesOverlap(run, range) && (!box || boxesOverlap(run.box, box));
+    return this.streams().filter((stream) => this.runsOf(stream).some(isNear));
   }
 
   /** Oldest first. The list is never changed afterwards, so a reader may hold it across a seal. */

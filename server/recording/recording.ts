@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { Chunk } from '@/db/chunks';
 import type { Store } from '@/db/store';
-import { boxesOverlap, type GridBox } from '@/lib/geometry/box';
+import type { GridBox } from '@/lib/geometry/box';
 import { ALL_TIME, type TimeRange } from '@/lib/model/page';
 import { compareStreams, kindOfStream, ownerOfStream, type StreamKey } from '@/lib/model/stream';
 import { indexAfter, indexAtOrAfter, rangesOverlap, sortRows } from '@/lib/track/order';
@@ -138,8 +138,7 @@ export class Recording {
    * narrows it by server, map, instance and position.
    */
   async sessionsNear(query: PlaceQuery): Promise<string[]> {
-    const isNear = (run: Run): boolean => rangesOverlap(run, query) && (!query.box || boxesOverlap(run.box, query.box));
-    const unsealed = this.head.streams().filter((stream) => this.head.runsOf(stream).some(isNear));
+    const unsealed = this.head.streamsIn(query, query.box);
     const moving = [...unsealed, ...(await this.store.chunks.streamsIn(query, query.box, query.server))]
       .filter((stream) => kindOfStream(stream) === 'session')
       .map(ownerOfStream);

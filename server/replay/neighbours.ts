@@ -4,6 +4,7 @@ import type { TimeRange } from '@/lib/model/page';
 import type { Place } from '@/lib/model/replay';
 import type { Session } from '@/lib/model/session';
 import { sessionStream } from '@/lib/model/stream';
+import { slicesOf } from '@/lib/operations/collections';
 import { isPlace } from '@/lib/track/path';
 import { Track } from '@/lib/track/track';
 import type { Rows } from '@/lib/wire/rows';
@@ -33,6 +34,7 @@ interface Search {
 
 const MAX_NEIGHBOURS = 600;
 const MAX_CANDIDATES = 2000;
+const READ_TOGETHER = 64;
 const MAX_UNITS = 200;
 const MIN_REACH_TILES = 48;
 const MAX_REACH_TILES = 256;
@@ -120,10 +122,7 @@ export class Neighbours {
       .sort((one, other) => Number(wanted.has(other.id)) - Number(wanted.has(one.id)));
 
     const found: (Neighbour & { rank: number })[] = [];
-    const pace = pacer();
-    for (const session of candidates.slice(0, MAX_CANDIDATES)) {
-      await pace();
-      const excerpt = await recording.withState(sessionStream(session.id), range, { beyondEnd: true });
+    for await (const { session, ...excerpt } of this.read(candidates.slice(0, MAX_CANDIDATES), range)) {
       const { rows } = excerpt;
       if (!placesOf(session, rows, range).some((place) => search.places.has(place))) continue;
       if ([...rows.texts.keys()].some((at) => rows.time(at) < range.start && rows.event(at)?.type === 'leave'))
@@ -135,5 +134,18 @@ export class Neighbours {
       neighbours: found.sort((one, other) => one.rank - other.rank).slice(0, MAX_NEIGHBOURS),
       omitted: Math.max(0, found.length - MAX_NEIGHBOURS) + Math.max(0, candidates.length - MAX_CANDIDATES),
     };
+  }
+
+  /** Many at a time, which a remote store answers in one round trip. */
+  private async *read(sessions: Session[], range: TimeRange): AsyncGenerator<Neighbour> {
+    const pace = pacer();
+    const readOne = async (session: Session): Promise<Neighbour> => ({
+      session,
+      ...(await this.core.recording.withState(sessionStream(session.id), range, { beyondEnd: true })),
+    });
+    for (const slice of slicesOf(sessions, READ_TOGETHER)) {
+      await pace();
+      yield* await Promise.all(slice.map(readOne));
+    }
   }
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Store } from '@/db/store';
 import { DAY_MS } from '@/lib/model/durations';
 import type { ServerEvent } from '@/lib/model/events';
@@ -42,6 +43,10 @@ export class Servers {
     const history = this.histories.get(event.server) ?? [];
     history.splice(history.findLastIndex(({ t }) => t <= event.t) + 1, 0, event);
     this.histories.set(event.server, history);
+  }
+
+  has(event: ServerEvent): boolean {
+    return this.history(event.server).some((known) => isDeepStrictEqual(known, event));
   }
 
   hear(server: string, heardAt: number, lastT: number): void {

@@ -54,6 +54,14 @@ export class Sessions {
     throw new UserError('not-found', `there is no session "${id}". It was never recorded, or has expired.`);
   }
 
+  /** The stored rows with what only memory knows, for another node to describe. */
+  async upToDate(ids: string[]): Promise<StoredSession[]> {
+    return (await this.store.sessions.get(ids)).map((stored) => {
+      const { end, corrections } = this.describe(stored);
+      return { ...stored, end, corrections, heardAt: this.recent.get(sessionStream(stored.id))?.heardAt };
+    });
+  }
+
   /** The joins of the sessions that were on a server at some time in the range. */
   async joinsOn(server: string, range: TimeRange): Promise<JoinEvent[]> {
     const stored = await this.store.sessions.onServer(server, { ...range, start: range.start - MAX_STORED_END_LAG_MS });
@@ -154,7 +162,7 @@ export class Sessions {
     for (const id of ids) this.recent.delete(sessionStream(id));
   }
 
-  private liveWithoutJoin(): string[] {
+  liveWithoutJoin(): string[] {
     return [...this.recent]
       .filter(([, { server, heardAt }]) => server === undefined && this.servers.livenessSince(heardAt) === 'live')
       .map(([stream]) => ownerOfStream(stream));
@@ -164,7 +172,7 @@ export class Sessions {
     const recent = this.recent.get(sessionStream(id));
     const end = Math.max(stored.end, recent?.end ?? -Infinity);
     const presence = join && this.servers.presenceOf(join.server);
-    const liveness = presence?.liveness ?? this.servers.livenessSince(recent?.heardAt);
+    const liveness = presence?.liveness ?? this.servers.livenessSince(recent?.heardAt ?? stored.heardAt);
     const lastChange = presence?.latest?.t ?? -Infinity;
     const closed = hasLeft || liveness === 'dead' || (lastChange >= end && lastChange > start);
     const isUnsealed = (run: Run): boolean => run.firstBatch > stored.sealedThrough;

@@ -36,7 +36,7 @@ function damageOf({ body, eventCount }: Chunk): string | undefined {
 }
 
 /** Every chunk of a stream, a few at a time. */
-async function* chunksOf(store: ChunkStore, stream: StreamKey): AsyncGenerator<Chunk> {
+export async function* chunksOf(store: ChunkStore, stream: StreamKey): AsyncGenerator<Chunk> {
   for (let after = -Infinity; ; ) {
     const extents = await store.extentsAfter(stream, after, CHUNKS_PER_READ);
     if (extents.length === 0) return;

@@ -23,7 +23,7 @@ export class Retention {
   constructor(
     private readonly core: Core,
     private readonly head: Head,
-    private readonly sealer: Sealer,
+    private readonly sealer: Pick<Sealer, 'exclusively'>,
   ) {}
 
   get limitBytes(): number | null {

@@ -26,7 +26,7 @@ export class Storage {
   constructor(
     private readonly core: Core,
     private readonly head: Head,
-    private readonly sealer: Sealer,
+    private readonly sealer: Pick<Sealer, 'seal' | 'exclusively' | 'lastSealedBytes'>,
   ) {
     this.retention = new Retention(core, head, sealer);
     core.jobs.every(TIDY_INTERVAL_MS, 'retention', () => this.tidy());

@@ -22,7 +22,12 @@ export function fromNdjson(text) {
  * A real collector on loopback, with real SQLite, from source. Only its engine runs in this thread instead
  * of a worker, so that a test can reach `core` and set the clock. `flags` are settings by name.
  */
-export async function startCollector({ data = temporaryFolder(), now = undefined, ...flags } = {}) {
+export async function startCollector({
+  data = temporaryFolder(),
+  now = undefined,
+  isCollectorOnly = false,
+  ...flags
+} = {}) {
   let opened: Awaited<ReturnType<typeof openEngine>>;
   async function startEngine(settings) {
     const notices = new EventEmitter();
@@ -32,7 +37,10 @@ export async function startCollector({ data = temporaryFolder(), now = undefined
     return { send, notices, close: opened.close };
   }
   const dashboardDir = fileURLToPath(new URL('../../dist/dashboard', import.meta.url));
-  const collector = await serve(loadSettings({ data, port: 0, ...flags }, {}), { startEngine, dashboardDir });
+  const collector = await serve(
+    { ...loadSettings({ data, port: 0, ...flags }, {}), isCollectorOnly },
+    { startEngine, dashboardDir },
+  );
   const request = (path, init = undefined) => fetch(collector.url + path, init);
 
   return {

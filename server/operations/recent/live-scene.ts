@@ -57,3 +57,19 @@ export function liveScene(recent: Recent, query: LiveMapQuery): LiveScene {
     })),
   };
 }
+
+/** Several collectors' scenes as one, within the same limits. */
+export function mergeScenes(scenes: LiveScene[]): LiveScene {
+  const inView = scenes.reduce((sum, scene) => sum + scene.inView, 0);
+  const share = Math.min(1, MAX_MOVERS / inView);
+  const movers = scenes.flatMap((scene) => scene.movers.slice(0, Math.floor(scene.inView * share)));
+  return {
+    online: scenes.reduce((sum, { online }) => sum + online, 0),
+    inView,
+    movers: inView <= MAX_NAMED_MOVERS ? movers : movers.map(([id, col, row, isPlayer]) => [id, col, row, isPlayer]),
+    corrections: scenes
+      .flatMap(({ corrections }) => corrections)
+      .sort((one, other) => other.t - one.t)
+      .slice(0, MAX_CORRECTIONS),
+  };
+}

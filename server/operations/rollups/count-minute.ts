@@ -8,7 +8,7 @@ import { entryOf } from '@/lib/operations/collections';
 import { type Rollup, tallyOf } from '@/lib/operations/rollup-codec';
 import { bucketSlot, bump, countCorrection, Slot } from '@/lib/operations/tally';
 import { TileCounts } from '@/lib/operations/tile-counts';
-import type { DiagnosisServices } from '../../diagnose/services';
+import type { Diagnostician } from '../../diagnose/diagnostician';
 import type { Core } from '../../engine/core';
 import type { Cohorts } from '../cohorts';
 import { MAX_FRAME_MS, visitFrameTimes } from '../frame-times';
@@ -18,7 +18,7 @@ const SESSIONS_A_SLICE = 1000;
 export interface CountingParts {
   core: Core;
   cohorts: Cohorts;
-  diagnosis: DiagnosisServices['diagnosis'];
+  diagnostician: Diagnostician;
 }
 
 /** Counts one minute from what is stored now, whatever order it arrived in. */
@@ -44,7 +44,7 @@ export class MinuteCount {
   }
 
   private async run(): Promise<void> {
-    const { core, diagnosis } = this.parts;
+    const { core, diagnostician } = this.parts;
     const { start, end } = this;
     await this.loadSessions(await core.recording.sessionsNear({ start, end }));
     const sessions = [...this.sessions.values()];
@@ -52,7 +52,7 @@ export class MinuteCount {
     for (const { server, start: first, end: last } of sessions) if (first < end && last >= start) reporting.add(server);
     for (const { server } of await core.servers.list()) if (await this.countFrames(server)) reporting.add(server);
     for (const server of reporting) {
-      const corrections = await diagnosis.correctionsIn({ server, start });
+      const corrections = await diagnostician.correctionsIn({ server, start });
       await this.loadSessions([...new Set(corrections.map(({ session }) => session))]);
       this.countCorrections(corrections, server);
     }

@@ -1,0 +1,27 @@
+import type { Core } from '../engine/core';
+import type { Head } from '../recording/head';
+import { Storage } from '../storage/storage';
+import { Turns } from '../turns';
+import type { Peers } from './peers';
+
+/** ClickHouse's upkeep. An erasure must also reach the folder of every node. */
+export class FleetStorage extends Storage {
+  constructor(
+    core: Core,
+    noHead: Head,
+    private readonly peers: Peers,
+  ) {
+    const turns = new Turns();
+    super(core, noHead, { seal: async () => {}, exclusively: (work) => turns.take(work), lastSealedBytes: 0 });
+  }
+
+  override async eraseSessions(ids: string[]): Promise<void> {
+    await this.peers.insist('erase', (api) => api.eraseSessions(ids));
+    await super.eraseSessions(ids);
+  }
+
+  override async erasePlayerMarks(player: string): Promise<number> {
+    await this.peers.insist('erase', (api) => api.erasePlayerMarks(player));
+    return super.erasePlayerMarks(player);
+  }
+}

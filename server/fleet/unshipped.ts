@@ -1,0 +1,61 @@
+import { LRUCache } from 'lru-cache';
+import type { Tail, Unshipped } from '@/db/fleet';
+import { kindOfStream, ownerOfStream, type StreamKey } from '@/lib/model/stream';
+import type { Peer, Peers } from './peers';
+
+const MAX_REMEMBERED_SESSIONS = 100_000;
+
+/** Asks only the nodes that may have a stream, so that a replay costs the same however many there are. */
+export function unshippedOf(peers: Peers): Unshipped {
+  const holders = new LRUCache<string, number[]>({ max: MAX_REMEMBERED_SESSIONS });
+
+  const hears = ({ report }: Peer, server: string): boolean =>
+    report?.servers.some((heard) => heard.server === server) ?? false;
+
+  function mayHaveServer(peer: Peer, server: string | undefined): boolean {
+    // An import is not "heard", and neither is a server whose first batch came after the last report.
+    return (
+      server === undefined ||
+      peer === peers.self ||
+      hears(peer, server) ||
+      !peers.all().some((other) => hears(other, server))
+    );
+  }
+
+  function mayHave(peer: Peer, stream: StreamKey): boolean {
+    const [kind, owner] = [kindOfStream(stream), ownerOfStream(stream)];
+    if (kind !== 'session') return mayHaveServer(peer, kind === 'server' ? owner : undefined);
+    return peer === peers.self || (holders.get(owner)?.includes(peer.id) ?? true);
+  }
+
+  return {
+    noteHolders: (session, nodes) => void holders.set(session, nodes),
+
+    async tails(requests) {
+      const tails = requests.map((): Tail[] => []);
+      await peers.ask(async (api, peer) => {
+        const places = [...requests.keys()].filter((place) => mayHave(peer, requests[place].stream));
+        const answers = places.length > 0 ? await api.tails(places.map((place) => requests[place])) : [];
+        for (const [at, tail] of answers.entries()) tails[places[at]].push(tail);
+      });
+      return tails;
+    },
+
+    async sessions(ids) {
+      const answers = await peers.ask(async (api, peer) => {
+        const wanted = ids.filter((id) => peer === peers.self || (holders.get(id)?.includes(peer.id) ?? true));
+        return wanted.length > 0 ? api.sessions(wanted) : [];
+      });
+      return answers.flatMap(({ peer, answer }) => answer.map((session) => ({ node: peer.id, session })));
+    },
+
+    async streamsIn(range, box, server) {
+      const asked = peers.answering().filter((peer) => mayHaveServer(peer, server));
+      return (await peers.ask((api) => api.streamsIn(range, box, server), asked)).flatMap(({ answer }) => answer);
+    },
+
+    async streamsAfter(stream, limit) {
+      return (await peers.ask((api) => api.streamsAfter(stream, limit))).flatMap(({ answer }) => answer);
+    },
+  };
+}
