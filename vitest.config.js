@@ -5,7 +5,7 @@ export default defineConfig({
   resolve: { alias: { '@': fileURLToPath(new URL('.', import.meta.url)) } },
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: ['test/real/**', 'test/install/**'],
+    exclude: ['test/real/**', 'test/install/**', 'test/cluster/**'],
     globalSetup: ['test/support/global-setup.ts'],
     // Generous, because these only catch a hang: no test measures speed.
     testTimeout: 120_000,

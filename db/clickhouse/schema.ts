@@ -33,7 +33,7 @@ async function createTable(cluster: Cluster, name: TableName): Promise<void> {
 }
 
 async function createTables(cluster: Cluster): Promise<void> {
-  for (const name of Object.keys(TABLES) as TableName[]) await createTable(cluster, name);
+  await Promise.all((Object.keys(TABLES) as TableName[]).map((name) => createTable(cluster, name)));
   const { name } = cluster.layout;
   if (name === undefined) return;
   const systemTables = [

@@ -17,7 +17,7 @@ function clusterOf(members, password) {
   const shards = [...new Set(members.map(({ shard }) => shard))];
   return {
     shard: shards.map((shard) => ({
-      internal_replication: true,
+      internal_replication: members.some(({ replica }) => replica > 1),
       replica: members
         .filter((member) => member.shard === shard)
         .map(({ nativePort }) => ({ host: LOOPBACK, port: nativePort, user: 'default', password })),
