@@ -29,6 +29,7 @@ import {
   Table,
 } from '../ui';
 import { Sparkline } from '../ui/chart';
+import { Collectors } from './collectors';
 
 /** Batching and the way to the collector account for less than this. */
 const NOTABLE_SKEW_MS = 5000;
@@ -156,6 +157,7 @@ export default function ServersPage(): ReactNode {
           )}
         </Loaded>
       </Panel>
+      <Collectors />
     </Page>
   );
 }

@@ -1,10 +1,11 @@
 'use client';
 
-import { QueryClientProvider, useQueryClient } from '@tanstack/react-query';
+import { QueryClientProvider } from '@tanstack/react-query';
 import { usePathname } from 'next/navigation';
 import { Tooltip } from 'radix-ui';
-import { type ReactNode, Suspense, useEffect, useRef, useState } from 'react';
-import { createQueryClient, useConnection } from '../data';
+import { type ReactNode, Suspense, useEffect, useState } from 'react';
+import { createQueryClient } from '../data';
+import { Banners } from './banners';
 import { Navigation } from './navigation';
 import styles from './shell.module.css';
 
@@ -24,7 +25,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           </a>
           {!isSigningIn && <Navigation />}
           <main className={styles.main}>
-            {!isSigningIn && <ConnectionBanner />}
+            {!isSigningIn && <Banners />}
             <div id="content" className={styles.content} tabIndex={-1}>
               <Suspense>{children}</Suspense>
             </div>
@@ -32,22 +33,5 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         </div>
       </Tooltip.Provider>
     </QueryClientProvider>
-  );
-}
-
-/** Says that the page is stale, and reads everything again once the collector is back. */
-function ConnectionBanner(): ReactNode {
-  const connection = useConnection();
-  const client = useQueryClient();
-  const previous = useRef(connection);
-  useEffect(() => {
-    if (previous.current === 'lost' && connection === 'connected') client.invalidateQueries();
-    previous.current = connection;
-  }, [connection, client]);
-  if (connection !== 'lost') return null;
-  return (
-    <div className={styles.banner} role="alert">
-      The connection to the collector is lost, so this page may be out of date. Reconnecting…
-    </div>
   );
 }

@@ -23,7 +23,8 @@ import { UsageChart } from './usage-chart';
 const FEW_DAYS = 7;
 const REFRESH_MS = 10_000;
 
-function DaysLeft({ status: { daysLeft, growthBytesPerDay } }: { status: StorageStatus }): ReactNode {
+function DaysLeft({ status: { daysLeft, growthBytesPerDay, diskFreeBytes } }: { status: StorageStatus }): ReactNode {
+  if (diskFreeBytes === null) return <Stat label="Days left" value={NO_VALUE} detail="Needs the free space" />;
   if (growthBytesPerDay === null) return <Stat label="Days left" value={NO_VALUE} detail="Needs the growth" />;
   if (daysLeft === null)
     return <Stat label="Days left" value="No limit" tone="ok" detail="Retention fits on this disk" />;
@@ -71,7 +72,9 @@ function Status({ status }: { status: StorageStatus }): ReactNode {
         <Stat
           label="Free on disk"
           value={formatBytes(status.diskFreeBytes)}
-          detail={`of ${formatBytes(status.diskTotalBytes)}`}
+          detail={
+            status.diskTotalBytes === null ? 'The database does not say' : `of ${formatBytes(status.diskTotalBytes)}`
+          }
         />
         <DaysLeft status={status} />
       </Stats>

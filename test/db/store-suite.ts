@@ -69,14 +69,18 @@ export function describeStore(name, open) {
     });
 
     it('drops the keyframes after a late chunk', async () => {
-      const before = async (t) => lastByteOf(await store.chunks.keyframeBefore(sessionStream('a'), t));
+      const keyframeAt = async (t) => lastByteOf(await store.chunks.keyframeBefore(sessionStream('a'), t));
       for (const batch of [1, 2, 3])
         await store.chunks.seal([runOf('a', batch, T0 + batch * 1000, T0 + batch * 1000 + 900)]);
       await settle();
-      expect([await before(T0 + 1900), await before(T0 + 1901), await before(T0 + 9000)]).toEqual([undefined, 1, 3]);
+      expect([await keyframeAt(T0 + 1900), await keyframeAt(T0 + 1901), await keyframeAt(T0 + 9000)]).toEqual([
+        undefined,
+        1,
+        3,
+      ]);
       await store.chunks.seal([runOf('a', 4, T0 + 2100, T0 + 2200)]);
       await settle();
-      expect([await before(T0 + 2000), await before(T0 + 9000)]).toEqual([1, 4]);
+      expect([await keyframeAt(T0 + 2000), await keyframeAt(T0 + 9000)]).toEqual([1, 4]);
       expect(await batchesOf('a')).toEqual([1, 2, 3, 4]);
     });
 

@@ -44,9 +44,10 @@ function addMinute(streams, server, minute) {
 }
 
 /** Stores the recordings a minute at a time, as a collector would, and gives the data folder. */
-export async function storeRecordings(data) {
+export async function storeRecordings(data, names = Object.keys(RECORDINGS)) {
   const collector = await startCollector({ data });
-  for (const [server, { minutes, sessions, start }] of Object.entries(RECORDINGS)) {
+  for (const server of names) {
+    const { minutes, sessions, start } = RECORDINGS[server];
     for (let minute = 0; minute < minutes; minute++) {
       const streams = new StreamRows();
       for (let place = 0; minute === 0 && place < sessions; place++) {

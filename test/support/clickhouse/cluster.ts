@@ -32,10 +32,11 @@ function createNode(member, cluster) {
     url,
     shard,
     replica,
+    pid: 0,
     /** Starts it on the same ports and data as before. */
     async start() {
       running ??= startServerProcess('ClickHouse', commandLine, { cwd: folder, isReady: () => answersPing(url) });
-      await running;
+      this.pid = (await running).pid;
     },
     async kill() {
       const kill = await running?.catch(() => undefined);

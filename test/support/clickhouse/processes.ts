@@ -41,7 +41,7 @@ export async function startServerProcess(name, commandLine, { cwd, isReady }) {
     }
     await sleep(50);
   }
-  return kill;
+  return Object.assign(kill, { pid: child.pid });
 }
 
 export async function answersPing(url) {

@@ -1,0 +1,48 @@
+import { useQueryClient } from '@tanstack/react-query';
+import Link from 'next/link';
+import { type ReactNode, useEffect, useRef } from 'react';
+import type { FleetStatus } from '@/lib/model/fleet';
+import { useConnection, useLive } from '../data';
+import styles from './shell.module.css';
+
+const MAX_NAMED_PARTS = 3;
+
+/** Reads everything again once what was wrong is over. */
+function useRefreshAfter(isWrong: boolean): void {
+  const client = useQueryClient();
+  const wasWrong = useRef(isWrong);
+  useEffect(() => {
+    if (wasWrong.current && !isWrong) client.invalidateQueries();
+    wasWrong.current = isWrong;
+  }, [isWrong, client]);
+}
+
+/** Says on every page when it is stale, or shows only a part of the whole. */
+export function Banners(): ReactNode {
+  const isLost = useConnection() === 'lost';
+  const missing = useLive<FleetStatus>('fleet', {}).data?.missing ?? [];
+  useRefreshAfter(isLost);
+  useRefreshAfter(missing.length > 0);
+  if (isLost) {
+    return (
+      <div className={styles.banner} role="alert">
+        The connection to the collector is lost, so this page may be out of date. Reconnecting…
+      </div>
+    );
+  }
+  if (missing.length === 0) return null;
+  const unnamed = missing.length - MAX_NAMED_PARTS;
+  return (
+    <div className={styles.incomplete} role="alert">
+      <strong>Incomplete.</strong>
+      <ul>
+        {missing.slice(0, MAX_NAMED_PARTS).map((sentence) => (
+          <li key={sentence}>{sentence}</li>
+        ))}
+      </ul>
+      <Link href="/servers" prefetch={false}>
+        {unnamed > 0 ? `${unnamed} more` : 'Details'}
+      </Link>
+    </div>
+  );
+}
