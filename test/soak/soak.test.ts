@@ -14,7 +14,8 @@ it(`keeps every event once, and the same findings, through ${kills} kills`, {
     killedDuring,
   );
 
-  expect(acknowledgedShare).toBeGreaterThan(0);
+  expect(acknowledgedShare).toBeGreaterThan(0.5);
+  expect(Math.min(killedDuring.ingest, killedDuring.sealing, killedDuring.retention)).toBeGreaterThan(0);
   expect(undisturbed.events.length).toBe(sentCount);
   expect(disturbed.events.length).toBe(sentCount);
   expect(disturbed.events.find((event, place) => !isDeepStrictEqual(event, undisturbed.events[place]))).toBeUndefined();

@@ -10,7 +10,6 @@ import { joinOf, walkOf } from '../support/walks';
 
 const DAY_MS = 86_400_000;
 const PLAY_MS_PER_KILL = 10_000;
-const MAX_KILL_DELAY_MS = 800;
 const FILLER_SERVER = 'expiring';
 
 async function recordGame(seed, kills) {
@@ -79,6 +78,7 @@ export async function soak({ seed, kills }) {
   await storeFiller(data, kills);
   const killedDuring = { start: 0, ingest: 0, sealing: 0, retention: 0 };
   let acknowledged = 0;
+  let maxDelayMs = 20;
 
   for (let kill = 0; kill < kills; kill++) {
     const args = ['serve', '--port', '0', '--data', data, '--retention-days', `${kills - kill + 0.5}`];
@@ -93,25 +93,27 @@ export async function soak({ seed, kills }) {
     const serving = await startCli(args);
     const engine = engineServing(data);
     const underWay = new Set<string>();
-    const attempt = async (name, startMs, work) => {
-      await sleep(startMs);
+    const attempt = async (name, work) => {
       underWay.add(name);
       await work().catch((error) => {
         if (error.isRefusal) throw error;
       });
       underWay.delete(name);
     };
-    const killMs = random() * MAX_KILL_DELAY_MS;
-    const shortlyBefore = () => Math.max(0, killMs - random() * 250);
-    const lastPlace = Math.floor((batches.length * (kill + 1)) / kills);
+    const sendUpTo = async (share) => {
+      for (; acknowledged < batches.length * Math.min(share, 1); acknowledged++)
+        await send(serving.url, batches, acknowledged);
+    };
+    // By progress and not by the clock, so that a slow machine is killed at the same stages as a fast one.
+    await sendUpTo((kill + random()) / kills);
     const work = Promise.all([
-      attempt('ingest', 0, async () => {
-        for (; acknowledged < lastPlace; acknowledged++) await send(serving.url, batches, acknowledged);
-      }),
-      attempt('sealing', shortlyBefore(), () => engine.sealer.seal()),
-      attempt('retention', shortlyBefore(), () => engine.storage.tidy()),
+      attempt('ingest', () => sendUpTo((kill + 2) / kills)),
+      attempt('sealing', () => engine.sealer.seal()),
+      attempt('retention', () => engine.storage.tidy()),
     ]);
-    await sleep(killMs);
+    await sleep(random() * maxDelayMs);
+    // It settles where some kills come just after the seal, so the others fall all through it.
+    maxDelayMs *= underWay.has('sealing') ? 1.15 : 0.7;
     for (const name of underWay) killedDuring[name]++;
     await serving.stop('SIGKILL');
     await work;

@@ -68,12 +68,12 @@ function fastStretches(scene: Scene, clock: ClientClock): ClockOffence[] {
   const { pulse, thresholds, track } = scene;
   const { samples } = pulse;
   const offences: ClockOffence[] = [];
-  const records: LeadRecord[] = [];
+  let records: LeadRecord[] = [];
   let [highestMs, highestAt, excessMs, peakMs, peak] = [-Infinity, 0, 0, 0, 0];
   function close(): void {
     const offence = peakMs > thresholds.clockGainMs / 3 && offenceOf(scene, clock, records.slice(0, peak + 1));
     if (offence) offences.push(offence);
-    records.length = 0;
+    records = [];
     excessMs = peakMs = peak = 0;
   }
   for (let index = 0; index < samples.length; index++) {
@@ -90,7 +90,7 @@ function fastStretches(scene: Scene, clock: ClientClock): ClockOffence[] {
     if (peakMs === 0 && highestMs > -Infinity) {
       // Jitter makes highs rare, so a rise begins at the claim before, not at the last high.
       highestAt = samples.t(index - 1);
-      records.splice(0, records.length, { index: index - 1, t: highestAt, leadMs: highestMs });
+      records = [{ index: index - 1, t: highestAt, leadMs: highestMs }];
     }
     excessMs += leadMs - highestMs - thresholds.clockToleranceShare * (t - highestAt);
     if (

@@ -1,6 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { getHeapSpaceStatistics } from 'node:v8';
-import { createAgent } from '@/lib/agent';
+
+// As it is shipped: from source, each use of another module's constant would be a look-up.
+const { createAgent } = await import(new URL('../../../dist/agent.js', import.meta.url).href);
 
 const TICK_RATE = 20;
 /** The agent's default flush interval, in frames. */
@@ -29,6 +31,9 @@ function createCrowd(count, isFixedPoint) {
   return { count, advance };
 }
 
+/** One object for all claims, so that the bytes counted are the agent's own. */
+const claimDetails = { clientFrame: 0, rttMs: 0 };
+
 /** Each call of the agent, and the same event as a host would write it without one. */
 const CALLS = {
   pos: {
@@ -49,7 +54,9 @@ const CALLS = {
     record(agent, sessions, { cols, rows }, frame) {
       agent.tick(frame);
       for (let index = 0; index < sessions.length; index++) {
-        sessions[index].claim(cols[index], rows[index], { clientFrame: frame - 2, rttMs: 40 + (index & 7) });
+        claimDetails.clientFrame = frame - 2;
+        claimDetails.rttMs = 40 + (index & 7);
+        sessions[index].claim(cols[index], rows[index], claimDetails);
       }
     },
     stringify(sessions, { cols, rows }, frame, t) {

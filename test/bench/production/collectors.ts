@@ -21,10 +21,8 @@ export async function startIsotrace(data = temporaryFolder(), flags = []) {
   const nodeArgs = process.env.BENCH_PROFILE ? ['--cpu-prof', `--cpu-prof-dir=${process.env.BENCH_PROFILE}`] : [];
   const serving = await startCli(['serve', '--port', '0', '--data', data, ...flags], { nodeArgs });
   const engine = engineServing(data);
-  async function finish() {
-    await engine.diagnosis.settle();
-    await engine.sealer.seal();
-  }
+  // Side by side, as the engine's own jobs run.
+  const finish = () => Promise.all([engine.diagnosis.settle(), engine.sealer.seal()]);
   return { ...serving, data, engine, finish };
 }
 

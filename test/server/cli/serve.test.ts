@@ -1,12 +1,15 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { eventsOfRows } from '@/lib/wire/event-rows';
 import { runCli, startCli } from '../../support/cli';
 import { fromNdjson, startCollector, toNdjson } from '../../support/collector';
+import { engineServing } from '../../support/running-engine';
 import { temporaryFolder } from '../../support/temporary-folder';
 import { joinOf, walkOf } from '../../support/walks';
 
@@ -105,6 +108,39 @@ it.each(['SIGTERM', 'SIGKILL'])('keeps every acknowledged batch through %s under
   expect(code).toBe(signal === 'SIGTERM' ? 0 : null);
   const stored = await exported(data);
   for (const id of acknowledged) expect(stored.filter(({ session }) => session === id)).toEqual(walkOf(id, 5));
+});
+
+it('on SIGTERM finishes a request that is half sent, and seals the journal', async () => {
+  const data = temporaryFolder();
+  const serving = await startServing(data);
+  const events = walkOf('a', 10);
+  const headers = { 'Content-Type': 'application/x-ndjson', Expect: '100-continue' };
+  const sending = request(`${serving.url}/api/v1/events`, { method: 'POST', headers });
+  await once(sending, 'continue');
+  sending.write(toNdjson(events.slice(0, 5)));
+  const stopped = serving.stop('SIGTERM');
+  await expect.poll(() => fetch(`${serving.url}/healthz`).catch(() => 'closed')).toBe('closed');
+  const [response] = await once(sending.end(toNdjson(events.slice(5))), 'response');
+  expect([response.resume().statusCode, (await stopped).code]).toEqual([200, 0]);
+  const { stdout } = await runCli(['check', '--data', data]);
+  expect(stdout).toMatch(/10 events: no damage/);
+  expect(await exported(data)).toEqual(events);
+});
+
+it('seals a large head on another thread, with the same events and the same state', async () => {
+  const data = temporaryFolder();
+  const serving = await startServing(data);
+  const events = [joinOf('a'), ...walkOf('a', 40_000)];
+  await serving.post(events);
+  await engineServing(data).sealer.seal();
+  await serving.stop('SIGKILL');
+
+  const collector = await startCollector({ data });
+  onTestFinished(() => collector.close());
+  expect((await collector.engine.ingest.counts()).unsealedBytes).toBe(0);
+  expect(await collector.eventsOf('a')).toEqual(events);
+  const standing = await collector.core.recording.latestAt('sa', events.at(-1).t);
+  expect(eventsOfRows(standing, 'sa')).toEqual([events[0], events.at(-1)]);
 });
 
 // A limit on file size fails writes as a full disk does, and can be lifted again without privileges.
