@@ -20,10 +20,15 @@ async function timeReplay(url, startT, random) {
   return times;
 }
 
-/** The highest value in each fifth of the run, which shows whether it grows. */
-function peaksOf(values) {
+async function owedMinutesOf(url) {
+  const metrics = await (await fetch(`${url}/metrics`)).text();
+  return Number(/^isotrace_undiagnosed_windows (.*)/m.exec(metrics)[1]);
+}
+
+/** The highest or the lowest value in each fifth of the run, which shows whether it grows. */
+function byFifth(values, pick = Math.max) {
   const size = Math.ceil(values.length / 5);
-  return [0, 1, 2, 3, 4].map((part) => shown(Math.max(0, ...values.slice(part * size, (part + 1) * size)))).join(' → ');
+  return [0, 1, 2, 3, 4].map((part) => shown(pick(...values.slice(part * size, (part + 1) * size)))).join(' → ');
 }
 
 export async function benchSustained() {
@@ -50,7 +55,7 @@ export async function benchSustained() {
   const random = seededRandom(1);
   while (load.exitCode === null && !stats) {
     queryMs.push(...(await timeReplay(collector.url, startT, random)));
-    owedMinutes.push((await collector.engine.diagnosis.owed()).completeMinutes);
+    owedMinutes.push(await owedMinutesOf(collector.url));
     await sleep(QUERY_PAUSE_MS);
   }
   await exited;
@@ -68,8 +73,9 @@ export async function benchSustained() {
     `${total('dropped')} dropped, ${total('retries')} retries`,
   );
   report("the load's lateness, p99", `${shown(percentile(lateMs, 0.99))} ms`);
-  report('queued in agents, MB, peak of each fifth', peaksOf(queuedMb));
-  report('session-minutes awaiting diagnosis, the same', peaksOf(owedMinutes));
+  report('queued in agents, MB, peak of each fifth', byFifth(queuedMb));
+  report('session-minutes awaiting diagnosis, the same', byFifth(owedMinutes));
+  report('and the least of each fifth', byFifth(owedMinutes, Math.min));
   report("the collector's CPU", `${shown(cpuSeconds / elapsedSeconds)} cores`);
   report("the collector's peak memory", `${shown(peakMb)} MB`);
   const [busy, idle] = [percentile(queryMs, 0.95), percentile(idleMs, 0.95)];
