@@ -6,9 +6,9 @@ import type { Subject } from '@/lib/model/replay';
 import { Player } from '@/lib/replay/player';
 import type { Scene } from '@/lib/replay/scene';
 import type { Direction, StopKind } from '@/lib/replay/source';
-import { Store } from '@/lib/replay/store';
 import { clampRange, rangeRound, rangeShowing, spanOf, zoomRange } from '@/lib/replay/time-range';
 import type { View, ViewOptions } from '@/lib/replay/view';
+import { Watched } from '@/lib/replay/watched';
 import type { Path } from '@/lib/track/path';
 import type { Whereabouts } from '@/lib/track/track';
 import { MapView } from '../map/map-view';
@@ -46,20 +46,20 @@ export class Replay {
   readonly player: Player;
   readonly tiles: TileLoader;
   readonly map = new MapView();
-  readonly options: Store<ViewOptions>;
+  readonly options: Watched<ViewOptions>;
   /** What the lanes span; `undefined` until the outline has come. */
-  readonly range = new Store<TimeRange | undefined>(undefined);
+  readonly range = new Watched<TimeRange | undefined>(undefined);
   /** The scene for text: at once while paused, and a few times a second while playing. */
-  readonly readableScene: Store<Scene>;
+  readonly readableScene: Watched<Scene>;
   /**
    * The followed session's map. It outlasts the wait for a window, and is unknown until the first has come, so that
    * the map's many images do not hold that one up.
    */
-  readonly whereabouts = new Store<Whereabouts | undefined>(undefined);
+  readonly whereabouts = new Watched<Whereabouts | undefined>(undefined);
   /** A passing word on what a command did or could not do. */
-  readonly message = new Store('');
+  readonly message = new Watched('');
   /** The client's attached log, placed in time. */
-  readonly clientLog = new Store<Path | undefined>(undefined);
+  readonly clientLog = new Watched<Path | undefined>(undefined);
   private frameRequest = 0;
   private lastFrameAt: number | undefined;
   private lastReadableAt = 0;
@@ -74,8 +74,8 @@ export class Replay {
     this.tiles = new TileLoader(this.player.session);
     this.player.setSpeed(speed);
     this.player.setTrail(trailMs);
-    this.options = new Store<ViewOptions>({ layers, trailMs, panel, finding, shift, tolerance, ignore });
-    this.readableScene = new Store(this.player.scene);
+    this.options = new Watched<ViewOptions>({ layers, trailMs, panel, finding, shift, tolerance, ignore });
+    this.readableScene = new Watched(this.player.scene);
     this.mustFitFigures = 'map' in subject && !at;
     if (!this.mustFitFigures) this.map.setCamera({ ...at, tilePx: tilePx ?? DEFAULT_TILE_PX });
     if ('session' in subject && !at) this.follow(true);

@@ -1,8 +1,8 @@
 import { useEffect, useState, useSyncExternalStore } from 'react';
 import type { Subject } from '@/lib/model/replay';
 import type { PlayerState } from '@/lib/replay/player';
-import type { Store } from '@/lib/replay/store';
 import { queryOfView, type View } from '@/lib/replay/view';
+import type { Watched } from '@/lib/replay/watched';
 import { Replay } from './replay';
 
 export interface ReplayProps {
@@ -29,8 +29,8 @@ export function useReplay(view: View & { subject: Subject }): Replay {
   return replay;
 }
 
-export function useStore<Value>(store: Store<Value>): Value {
-  return useSyncExternalStore(store.subscribe, store.get);
+export function useWatched<Value>(watched: Watched<Value>): Value {
+  return useSyncExternalStore(watched.subscribe, watched.get);
 }
 
 export function usePlayerState({ player }: Replay): PlayerState {

@@ -15,7 +15,7 @@ import styles from './replay.module.css';
 import { HelpSheet, playerShortcuts, useShortcuts } from './shortcuts';
 import { Stage } from './stage/stage';
 import { Timeline } from './timeline/timeline';
-import { usePlayerPart, useReplay, useStore } from './use-replay';
+import { usePlayerPart, useReplay, useWatched } from './use-replay';
 
 interface WorkbenchProps {
   view: View & { subject: Subject };
@@ -69,7 +69,7 @@ export function Workbench({ view, linked, onViewChange }: WorkbenchProps): React
   const { session } = replay.player;
   const outline = usePlayerPart(replay, 'outline');
   const error = usePlayerPart(replay, 'error');
-  const { panel: chosen } = useStore(replay.options);
+  const { panel: chosen } = useWatched(replay.options);
   const panel = chosen === 'diff' && session === undefined ? 'inspector' : chosen;
   const [dialog, setDialog] = useState<DialogId>();
   const can = useCan();

@@ -7,7 +7,7 @@ import { links } from '../data';
 import { cameraFitting } from '../map/viewport';
 import { playerShortcuts, useShortcuts } from '../replay/shortcuts';
 import { Stage } from '../replay/stage/stage';
-import { usePlayerState, useReplay, useStore } from '../replay/use-replay';
+import { usePlayerState, useReplay, useWatched } from '../replay/use-replay';
 import { Button, Empty, IconButton, LinkButton, Loaded, Select, Time } from '../ui';
 import styles from './case.module.css';
 import { EvidenceChartPanel } from './evidence-chart';
@@ -28,7 +28,7 @@ function Recorded({ moment }: { moment: Moment }): ReactNode {
   const replay = useReplay({ ...DEFAULT_VIEW, subject: { session }, t, layers: LAYERS, trailMs: LEAD_MS });
   const { player, map } = replay;
   const { wantsToPlay, speed, outline } = usePlayerState(replay);
-  const playheadT = useStore(replay.readableScene).t;
+  const playheadT = useWatched(replay.readableScene).t;
   const frame = useRef<HTMLDivElement>(null);
   const layers = useMemo(() => (reach ? [reachLayer(reach)] : []), [reach]);
 

@@ -46,7 +46,3 @@ export function formatPlace(col: number, row: number, decimals = 1): string {
   const round = format(`.${decimals}~f`);
   return `(${round(col)}, ${round(row)})`;
 }
-
-export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${formatCount(count)} ${count === 1 ? one : many}`;
-}

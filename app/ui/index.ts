@@ -1,4 +1,5 @@
 export * from '@/lib/model/labels';
+export * from '@/lib/model/plural';
 export * from './badges';
 export * from './button';
 export * from './class-names';

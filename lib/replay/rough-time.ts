@@ -39,7 +39,10 @@ export function parseRoughTime(text: string, zone: string, nowMs: number): Rough
   const ago = AGO.exec(words);
   if (ago) {
     const unitMs = UNITS[ago[2][0]];
-    return { t: nowMs - (Number(ago[1]) || 1) * unitMs, slackMs: Math.max(CLOCK_SLACK_MS, unitMs / 2) };
+    return {
+      t: nowMs - (ago[1].startsWith('a') ? 1 : Number(ago[1])) * unitMs,
+      slackMs: Math.max(CLOCK_SLACK_MS, unitMs / 2),
+    };
   }
 
   const now = DateTime.fromMillis(nowMs, { zone, locale: 'en' });

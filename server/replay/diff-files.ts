@@ -1,18 +1,20 @@
 /** `isotrace diff`, which needs no store. */
-import { createReadStream } from 'node:fs';
+import { createReadStream, existsSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import type { TileSize } from '@/lib/geometry/transforms';
 import type { TableOptions } from '@/lib/import/table';
 import { messageOf, UserError } from '@/lib/model/errors';
+import { plural } from '@/lib/model/plural';
 import { formatValue } from '@/lib/replay/describe';
 import { type CompareOptions, FrameDiff } from '@/lib/replay/diff/compare';
-import { countOf, type FrameLog } from '@/lib/replay/diff/frame-log';
+import type { FrameLog } from '@/lib/replay/diff/frame-log';
 import { readFrameLog } from '@/lib/replay/diff/read-log';
 import { csvOfDiff, xlsxOfDiff } from '@/lib/replay/diff/sheet';
 import { describeNoOverlap, type ShiftSuggestion, signed, suggestShift } from '@/lib/replay/diff/shift';
 import { type DiffVerdict, judgeDiff } from '@/lib/replay/diff/verdict';
 import { formatTable, printable, writeResults } from '../cli/output';
+import { explainFileError } from '../import/file-errors';
 
 export interface DiffFlags extends TableOptions, CompareOptions {
   json?: boolean;
@@ -22,19 +24,22 @@ export interface DiffFlags extends TableOptions, CompareOptions {
 
 const ROWS_BEFORE = 2;
 const ROWS_SHOWN = 8;
-const FILE_ERRORS: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  EISDIR: 'it is a folder',
-  EACCES: 'permission was denied',
-};
 
 async function readLog(path: string, options: TableOptions): Promise<FrameLog> {
   try {
     return await readFrameLog(path === '-' ? process.stdin : createReadStream(path), path, options);
   } catch (error) {
-    const reason = FILE_ERRORS[(error as NodeJS.ErrnoException).code ?? ''];
-    throw reason ? new UserError('bad-input', `cannot read ${path}: ${reason}`) : error;
+    if (!(error as NodeJS.ErrnoException).syscall) throw error;
+    throw new UserError('bad-input', `${path}: ${explainFileError(error).message}`);
   }
+}
+
+/** By whatever spelling or link. */
+function isSameFile(path: string, otherPath: string): boolean {
+  const [one, other] = [path, otherPath].map((each) =>
+    existsSync(each) ? statSync(each, { bigint: true }) : undefined,
+  );
+  return one !== undefined && one.ino === other?.ino && one.dev === other.dev;
 }
 
 async function writeSheet(diff: FrameDiff, path: string): Promise<void> {
@@ -52,7 +57,7 @@ function describeSuggestion({ shift, explained }: ShiftSuggestion, what: string)
 function warningsOf(diff: FrameDiff): string[] {
   const lonely = (['client', 'server'] as const).flatMap((side) => {
     const count = diff[side].frames.length - diff.comparedRows.length;
-    return count === 0 ? [] : `Only the ${side} has ${countOf(count, 'frame')}, which could not be compared.`;
+    return count === 0 ? [] : `Only the ${side} has ${plural(count, 'frame')}, which could not be compared.`;
   });
   return [...diff.client.notes, ...diff.server.notes, ...lonely];
 }
@@ -79,7 +84,7 @@ function tableRoundFirstDifference(diff: FrameDiff): string {
 }
 
 function report(diff: FrameDiff, verdict: DiffVerdict | undefined, suggestion: ShiftSuggestion | undefined): string {
-  const frames = countOf(diff.comparedRows.length, 'frame');
+  const frames = plural(diff.comparedRows.length, 'frame');
   if (!verdict) return `No difference in ${frames}.\n`;
   const [first] = diff.differingRows;
   const lines = [
@@ -97,7 +102,7 @@ export async function diffFiles(clientPath: string, serverPath: string, flags: D
   if (flags.out !== undefined && !['.csv', '.xlsx'].includes(extname(flags.out).toLowerCase())) {
     throw new UserError('bad-input', `--out must end in .csv or .xlsx, found ${flags.out}`);
   }
-  if (flags.out === clientPath || flags.out === serverPath) {
+  if ([clientPath, serverPath].some((path) => flags.out !== undefined && isSameFile(path, flags.out))) {
     throw new UserError('bad-input', `--out would overwrite the log ${flags.out}`);
   }
   const diff = new FrameDiff(await readLog(clientPath, flags), await readLog(serverPath, flags), flags);

@@ -23,7 +23,7 @@ import {
   Segmented,
   Stack,
 } from '../../ui';
-import { type ReplayProps, useStore } from '../use-replay';
+import { type ReplayProps, useWatched } from '../use-replay';
 import styles from './diff.module.css';
 import { DiffFiles } from './diff-files';
 import { DiffTable } from './diff-table';
@@ -86,7 +86,7 @@ function Diff({
 }: ReplayProps & { session: Session; data: SessionDiff; onReload(): void }): ReactNode {
   const { diff, times, logs } = data;
   const { player, readableScene } = replay;
-  const { shift, ignore = [] } = useStore(replay.options);
+  const { shift, ignore = [] } = useWatched(replay.options);
   const [filter, setFilter] = useState<(typeof FILTERS)[number]['value']>('compared');
   // Rows that are aligned by time differ by latency alone, so they name neither a cause nor a shift.
   const isByFrame = logs.alignedBy === 'frame';

@@ -12,7 +12,7 @@ import { Rows } from '@/lib/wire/rows';
 import { useApi } from '../../data';
 import { fetchBytes } from '../http-source';
 import type { Replay } from '../replay';
-import { useStore } from '../use-replay';
+import { useWatched } from '../use-replay';
 
 export interface SessionDiff {
   diff: FrameDiff;
@@ -33,7 +33,7 @@ export function useDiff(
   session: Session,
 ): { data: SessionDiff | undefined; error: unknown; refetch(): unknown } {
   const { readableScene } = replay;
-  const { shift, tolerance, ignore } = useStore(replay.options);
+  const { shift, tolerance, ignore } = useWatched(replay.options);
   const index = useSyncExternalStore(readableScene.subscribe, () =>
     Math.max(0, Math.floor((replay.player.t - session.start) / SECTION_MS)),
   );

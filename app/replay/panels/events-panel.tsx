@@ -3,7 +3,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { Bookmark, Outline } from '@/lib/model/replay';
 import { CauseBadge, Empty, MARK_LABELS, Time } from '../../ui';
-import { type ReplayProps, useStore } from '../use-replay';
+import { type ReplayProps, useWatched } from '../use-replay';
 import styles from './panels.module.css';
 
 function Entry({ t, title, text }: { t: number; title: ReactNode; text: string }): ReactNode {
@@ -22,7 +22,7 @@ export function EventsPanel({
   outline,
   bookmarks,
 }: ReplayProps & { outline: Outline; bookmarks: Bookmark[] }): ReactNode {
-  const { finding: picked } = useStore(replay.options);
+  const { finding: picked } = useWatched(replay.options);
   const entries = [
     ...outline.findings.map((finding) => ({
       key: finding.id,

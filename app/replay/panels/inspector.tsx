@@ -2,7 +2,7 @@ import { memo, type ReactNode } from 'react';
 import type { Finding } from '@/lib/model/finding';
 import type { Outline, Subject } from '@/lib/model/replay';
 import { CauseBadge, formatDuration, Muted } from '../../ui';
-import { type ReplayProps, useStore } from '../use-replay';
+import { type ReplayProps, useWatched } from '../use-replay';
 import { FindingCard } from './finding-card';
 import { Neighbours } from './neighbours';
 import styles from './panels.module.css';
@@ -28,8 +28,8 @@ function offsetOf({ start, end }: Finding, t: number): number {
 
 /** The map's content at the playhead, as text. */
 export function Inspector({ replay, outline, linked, onSwitch }: InspectorProps): ReactNode {
-  const scene = useStore(replay.readableScene);
-  const { finding: pickedId } = useStore(replay.options);
+  const scene = useWatched(replay.readableScene);
+  const { finding: pickedId } = useWatched(replay.options);
   const { t, focus } = scene;
   const isListed = outline.findings.some(({ id }) => id === linked?.id);
   const nearest = [...outline.findings, ...(linked && !isListed ? [linked] : [])].sort(

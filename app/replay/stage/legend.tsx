@@ -5,7 +5,7 @@ import type { Scene } from '@/lib/replay/scene';
 import { LAYER_IDS, type LayerId } from '@/lib/replay/view';
 import { Button, Checkbox, Field, formatDuration, Mark, Popover, Select, Stack } from '../../ui';
 import { SYNC_RINGS } from '../layers/aoi';
-import { type ReplayProps, useStore } from '../use-replay';
+import { type ReplayProps, useWatched } from '../use-replay';
 import styles from './stage.module.css';
 
 const LAYER_LABELS: Record<LayerId, string> = {
@@ -33,7 +33,7 @@ export const SYNC_LABELS: Record<SyncState, string> = {
 };
 
 export function LayerMenu({ replay }: ReplayProps): ReactNode {
-  const { layers, trailMs } = useStore(replay.options);
+  const { layers, trailMs } = useWatched(replay.options);
   const toggle = (id: LayerId, isOn: boolean): void =>
     replay.setOptions({ layers: LAYER_IDS.filter((other) => (other === id ? isOn : layers.includes(other))) });
   return (
@@ -133,7 +133,7 @@ const ENTRIES: Entry[] = [
 ];
 
 export function StageLegend({ replay }: ReplayProps): ReactNode {
-  const { layers } = useStore(replay.options);
+  const { layers } = useWatched(replay.options);
   const { readableScene } = replay;
   const applies = useSyncExternalStore(readableScene.subscribe, () =>
     ENTRIES.map((entry) => (entry.appliesTo(readableScene.get()) ? 'y' : 'n')).join(''),

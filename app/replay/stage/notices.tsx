@@ -2,7 +2,7 @@ import { type ReactNode, useState, useSyncExternalStore } from 'react';
 import type { Outline } from '@/lib/model/replay';
 import type { Scene } from '@/lib/replay/scene';
 import { Button, formatDuration, Notice, plural, Spinner, sentenceOf, type TimeFormat, useTimeFormat } from '../../ui';
-import { type ReplayProps, usePlayerState, useStore } from '../use-replay';
+import { type ReplayProps, usePlayerState, useWatched } from '../use-replay';
 import styles from './stage.module.css';
 
 /** A finding's link opens a little before it, which may be before its session began. */
@@ -41,7 +41,7 @@ function describeAbsence({ focus, t }: Scene): string {
 
 export function StageNotices({ replay, mapError }: ReplayProps & { mapError: Error | null }): ReactNode {
   const { status, error, outline } = usePlayerState(replay);
-  const message = useStore(replay.message);
+  const message = useWatched(replay.message);
   const time = useTimeFormat();
   const [isDismissed, setIsDismissed] = useState(false);
   const { readableScene } = replay;

@@ -11,7 +11,7 @@ import { replayLayers } from '../layers';
 import { dotsLayer } from '../layers/dots';
 import { figureAt } from '../layers/figures';
 import type { Replay } from '../replay';
-import { type ReplayProps, usePlayerPart, useStore } from '../use-replay';
+import { type ReplayProps, usePlayerPart, useWatched } from '../use-replay';
 import { LayerMenu, StageLegend } from './legend';
 import { StageNotices } from './notices';
 import styles from './stage.module.css';
@@ -47,9 +47,9 @@ function useMinimapBox({ map }: Replay): GridBox {
 export function Stage({ replay, extraLayers, onPick }: StageProps): ReactNode {
   const { map, player } = replay;
   const outline = usePlayerPart(replay, 'outline');
-  const { layers: shown } = useStore(replay.options);
+  const { layers: shown } = useWatched(replay.options);
   const scope = outline?.place ?? outline?.session;
-  const { map: name, instance } = useStore(replay.whereabouts) ?? outline?.place ?? {};
+  const { map: name, instance } = useWatched(replay.whereabouts) ?? outline?.place ?? {};
   const end = outline?.live ? Math.ceil(outline.end / LIVE_SCENE_STEP_MS) * LIVE_SCENE_STEP_MS : outline?.end;
   const { scenery, error } = useScenery({
     map: name,

@@ -1,7 +1,7 @@
 import type { TimeRange } from '@/lib/model/page';
 import { type LaneTile, tilesCovering } from '@/lib/replay/lanes/tiles';
 import { Loader } from '@/lib/replay/loader';
-import { Store } from '@/lib/replay/store';
+import { Watched } from '@/lib/replay/watched';
 import { api } from '../../data';
 
 export const MAX_TILES = 48;
@@ -16,7 +16,7 @@ export class TileLoader extends Loader<string, LaneTile> {
   /** `changes` counts the tiles that have come or failed. */
   constructor(
     private readonly session: string | undefined,
-    readonly changes = new Store(0),
+    readonly changes = new Watched(0),
   ) {
     super({
       capacity: MAX_TILES,

@@ -8,7 +8,7 @@ import { spanOf } from '@/lib/replay/time-range';
 import { Button, formatNumber, IconButton, Notice, plural, sentenceOf, useSize } from '../../ui';
 import { TimeAxis } from '../../ui/chart/axes';
 import type { Replay } from '../replay';
-import { type ReplayProps, usePlayerState, useStore } from '../use-replay';
+import { type ReplayProps, usePlayerState, useWatched } from '../use-replay';
 import { Cursors } from './cursors';
 import type { Landmarks } from './draw-lane';
 import { extentOf } from './draw-lines';
@@ -142,8 +142,8 @@ function Lanes(props: ReplayProps & { outline: Outline; range: TimeRange; landma
 
 export function Timeline({ replay, bookmarks }: TimelineProps): ReactNode {
   const { outline, status } = usePlayerState(replay);
-  const range = useStore(replay.range);
-  const { finding } = useStore(replay.options);
+  const range = useWatched(replay.range);
+  const { finding } = useWatched(replay.options);
   const [isTall, setIsTall] = useState(false);
   const landmarks = useMemo(() => {
     const { findings = [], marks = [] } = outline ?? {};

@@ -1,7 +1,7 @@
 import { useEffect, useRef } from 'react';
 import type { TimeRange } from '@/lib/model/page';
 import { BUCKETS_PER_TILE, type LaneTile, rangeOfTile, tileSpanMs, tilesCovering } from '@/lib/replay/lanes/tiles';
-import { useStore } from '../use-replay';
+import { useWatched } from '../use-replay';
 import { MAX_TILES, type TileLoader, tileOfKey } from './tile-loader';
 
 /** Events this old may still be on their way. */
@@ -17,7 +17,7 @@ export function useTiles(
   range: TimeRange,
   { end, isHeld }: { end: number; isHeld: boolean },
 ): { tiles: LaneTile[]; isLoading: boolean; error: Error | undefined; retry(): void } {
-  useStore(loader.changes);
+  useWatched(loader.changes);
   const keys = loader.keysCovering(range);
   const wanted = isHeld ? '' : keys.join(' ');
   useEffect(() => loader.want(wanted === '' ? [] : wanted.split(' ')), [loader, wanted]);

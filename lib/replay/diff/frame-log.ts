@@ -1,4 +1,5 @@
 import type { Coordinate, GameData } from '../../model/events';
+import { plural } from '../../model/plural';
 
 export type CellValue = GameData[string] | undefined;
 
@@ -27,10 +28,6 @@ export interface FrameRecord {
 const MAX_FIELDS = 28;
 const MAX_LISTED = 5;
 
-export function countOf(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 function listed(parts: string[]): string {
   return parts.slice(0, MAX_LISTED).join(', ') + (parts.length > MAX_LISTED ? ', …' : '');
 }
@@ -48,7 +45,7 @@ export function frameLogOf(records: FrameRecord[], name: string): FrameLog {
   }
   if (kept.length < sorted.length) {
     const repeated = [...new Set(sorted.filter(({ frame }, at) => sorted[at + 1]?.frame === frame).map(frameText))];
-    notes.push(`In ${name}, ${countOf(repeated.length, 'frame')} repeated (${listed(repeated)}); the last row counts.`);
+    notes.push(`In ${name}, ${plural(repeated.length, 'frame')} repeated (${listed(repeated)}); the last row counts.`);
   }
   const fields = new Map<string, CellValue[]>();
   kept.forEach(({ data }, index) => {
@@ -85,7 +82,7 @@ export function describeMissing({ frames }: FrameLog, name: string): string[] {
     missing += Math.round((last - first) / stride) + 1;
     if (stretches.length <= MAX_LISTED) stretches.push(first === last ? `${first}` : `${first} to ${last}`);
   }
-  return missing === 0 ? [] : [`In ${name}, ${countOf(missing, 'frame')} missing (${listed(stretches)}).`];
+  return missing === 0 ? [] : [`In ${name}, ${plural(missing, 'frame')} missing (${listed(stretches)}).`];
 }
 
 /** A frame log as `exactJson` keeps it. */

@@ -136,6 +136,12 @@ describe('isotrace diff', () => {
     ]);
   });
 
+  it('never writes over a log, however its path is spelled', async () => {
+    const { code, stderr } = await runCli(['diff', server, server, '--out', './server.csv'], { cwd: folder });
+    expect([code, stderr]).toEqual([2, expect.stringContaining('would overwrite')]);
+    expect(readFileSync(server, 'utf8')).toBe(csvOf());
+  });
+
   it('exits with 1 and names the first frame and the cause', async () => {
     const { code, stdout } = await runCli(['diff', file('ahead.csv', csvOf({ aheadFrom: 120 })), server, '--json']);
     expect([code, JSON.parse(stdout)]).toMatchObject([

@@ -1,5 +1,5 @@
 /** A value that others may watch, in the form that React's `useSyncExternalStore` takes. */
-export class Store<Value> {
+export class Watched<Value> {
   private readonly listeners = new Set<() => void>();
 
   constructor(private value: Value) {}
