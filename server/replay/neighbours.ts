@@ -116,7 +116,9 @@ export class Neighbours {
     const where = { start: range.start - QUIET_MS, end: range.end, server: server ?? undefined };
     const near =
       box && isEmptyBox(box) ? [] : await recording.sessionsNear({ ...where, box: box && padBox(box, reachTiles) });
-    const candidates = (await sessions.getMany([...new Set([...wanted, ...near])]))
+    // The index knows no servers, and most of those in the same place are on another.
+    const isOnServer = (id: string): boolean => (sessions.serverOf(sessionStream(id)) ?? server) === server;
+    const candidates = (await sessions.getMany([...new Set([...wanted, ...near.filter(isOnServer)])]))
       .filter(({ id, server: its, start }) => id !== search.self && its === server && start <= range.end)
       .filter(({ end, join }) => end >= where.start || join?.motion === 'steps')
       .sort((one, other) => Number(wanted.has(other.id)) - Number(wanted.has(one.id)));
