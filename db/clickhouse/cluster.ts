@@ -114,12 +114,21 @@ export class Cluster {
     else await this.endpoints.runOnEach(statement(sql``));
   }
 
+  /** A replica that is down gets the change from the others later, so it is not waited for. */
+  async alter(name: TableName, change: Sql): Promise<void> {
+    await this.define((onCluster) => sql`ALTER TABLE ${this.shardTable(name)} ${onCluster} ${change}`).catch(
+      (error) => {
+        if ((error as ClickHouseFault).fault !== 'timeout') throw error;
+      },
+    );
+  }
+
   /** Deletes every version of some rows, and waits until they are gone. It rewrites parts, so it is for rare needs. */
   async delete(name: TableName, where: Sql): Promise<void> {
     const isAnyLeft = async (): Promise<boolean> =>
       (await this.select({ node: number('node') }, sql`FROM ${this.table(name)} WHERE ${where} LIMIT 1`)).length > 0;
     if (!(await isAnyLeft())) return;
-    await this.define((onCluster) => sql`ALTER TABLE ${this.shardTable(name)} ${onCluster} DELETE WHERE ${where}`);
+    await this.alter(name, sql`DELETE WHERE ${where}`);
     for (
       let waitedMs = 0, pauseMs = 20;
       await isAnyLeft();

@@ -12,6 +12,7 @@ const FIRST_CONTACT_TIMEOUT_MS = 5000;
 const RETRY_AFTER_SECONDS = 5;
 const LOGIN_CODES = [192, 193, 194, 195, 516];
 const SHARD_CODES = [32, 209, 210, 279, 519];
+const TIMEOUT_CODE = 159;
 
 const SETTINGS = {
   // Otherwise a Distributed table answers before the shards have the rows.
@@ -22,10 +23,12 @@ const SETTINGS = {
   wait_end_of_query: 1,
   // Readers and writers then meet on one replica.
   load_balancing: 'in_order',
+  // A statement for all servers waits this long for one that is down, and so ends before its request does.
+  distributed_ddl_task_timeout: '30',
   max_query_size: String(16 * 1024 * 1024),
 } as const;
 
-export type Fault = 'unreachable' | 'login' | 'shard' | 'refused';
+export type Fault = 'unreachable' | 'login' | 'shard' | 'timeout' | 'refused';
 
 export class ClickHouseFault extends UserError {
   constructor(
@@ -61,7 +64,10 @@ function explain(error: unknown, { origin, username }: Endpoint): ClickHouseFaul
     return new ClickHouseFault('shard', `a shard of ClickHouse does not answer${addresses && ` (${addresses})`}`);
   }
   const reason = message.replace(/^Code: \d+[,.] (e\.displayText\(\) = )?(DB::Exception: )?/, '').split('\n')[0];
-  return new ClickHouseFault('refused', `ClickHouse at ${origin} answered with error ${code}: ${reason.slice(0, 400)}`);
+  return new ClickHouseFault(
+    code === TIMEOUT_CODE ? 'timeout' : 'refused',
+    `ClickHouse at ${origin} answered with error ${code}: ${reason.slice(0, 400)}`,
+  );
 }
 
 export function withoutPassword(url: string): string {

@@ -79,9 +79,7 @@ export async function dropDay(cluster: Cluster, day: number, tables: TableName[]
             FROM ${cluster.table(table)} FINAL WHERE day = ${day} AND ${isPinned(slice, keeping as Keeping)}`,
       );
     }
-    await cluster.define(
-      (onCluster) => sql`ALTER TABLE ${cluster.shardTable(table)} ${onCluster} DROP PARTITION ${day}`,
-    );
+    await cluster.alter(table, sql`DROP PARTITION ${day}`);
   }
 }
 

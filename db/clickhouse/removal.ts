@@ -42,10 +42,12 @@ function namesPlayer(player: string): Sql {
 
 export function clickHouseRemoval({ cluster, membership, sessions, flush, now }: RemovalParts): RemovalStore {
   return {
-    async expireChunks(receivedBefore) {
+    async expireChunks(receivedBefore, after) {
       // Today's rows are still arriving, so a size limit cannot take them.
       const firstKept = Math.floor(Math.min(receivedBefore, now()) / DAY_MS);
-      const expired = (await storedDays(cluster)).filter(({ day }) => day > 0 && day < firstKept);
+      const expired = (await storedDays(cluster)).filter(
+        ({ day }) => day > (after?.receivedAt ?? 0) / DAY_MS && day > 0 && day < firstKept,
+      );
       if (expired.length === 0) return { count: 0, emptied: [], next: undefined };
       const oldest = Math.min(...expired.map(({ day }) => day));
       const chunks = sql`FROM ${cluster.table('chunks')} WHERE day = ${oldest}`;

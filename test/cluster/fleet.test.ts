@@ -162,7 +162,7 @@ it('ends with the events and findings of a SQLite run, though a shard and a coll
   async function expectTheSame() {
     const { events, ...derived } = await contentsOf(dashboard);
     expect([events.length, events.find((line, at) => line !== expected.events[at])]).toEqual([eventCount, undefined]);
-    expect({ ...derived, events: expected.events }).toEqual(expected);
+    for (const [name, value] of Object.entries(derived)) expect.soft(value, name).toEqual(expected[name]);
   }
   await expectTheSame();
   // And from ClickHouse alone.

@@ -28,7 +28,7 @@ function clusterOf(members, password) {
 export function serverXml(member, { members, password, zookeeperPort }) {
   const coordination = zookeeperPort && {
     // A killed replica cannot come back until its old session has run out.
-    zookeeper: { node: { host: LOOPBACK, port: zookeeperPort }, session_timeout_ms: 6000 },
+    zookeeper: { node: { host: LOOPBACK, port: zookeeperPort }, session_timeout_ms: 15_000 },
     distributed_ddl: { path: '/clickhouse/task_queue/ddl' },
   };
   return toXml({
