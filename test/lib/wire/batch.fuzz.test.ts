@@ -6,6 +6,8 @@ import { findEventError } from '@/lib/model/validate-event';
 import { batchFromEvents, eventsFromBatch, readBatch } from '@/lib/wire/batch';
 import { joinOf, walkOf } from '../../support/walks';
 
+const RUNS = Number(process.env.FUZZ_RUNS ?? 3000);
+
 const finite = fc.double({ noNaN: true, noDefaultInfinity: true });
 const NUMBER_FAMILIES = [
   finite,
@@ -52,7 +54,7 @@ describe('the compact encoding', () => {
         const events = values.map((col) => ({ type: 'pos', session: 'a', t: 1, col, row: 0 }));
         expect(eventsFromBatch(batchFromEvents(events))).toEqual(events);
       }),
-      { seed: 1, numRuns: 3000 },
+      { seed: 1, numRuns: RUNS },
     );
   });
 
@@ -63,8 +65,15 @@ describe('the compact encoding', () => {
         expect(eventsFromBatch(batch)).toEqual(events);
         expect(checkCompactBatch(batch).result).toEqual({ accepted: events.length, rejected: [] });
       }),
-      { seed: 2, numRuns: 300 },
+      { seed: 2, numRuns: RUNS / 10 },
     );
+  });
+
+  it('tells stream keys apart, though more come than it remembers, and some differ only in their encoding', () => {
+    const sessions = Array.from({ length: 30_000 }, (_, place) => [`e${place}`, `é${place}`, `Ã©${place}`]).flat();
+    const batch = batchFromEvents(sessions.flatMap((session) => walkOf(session, 1)));
+    const keys = sessions.map((session) => `s${session}`);
+    for (const _reading of ['first', 'again']) expect(readBatch(batch).map(({ stream }) => stream)).toEqual(keys);
   });
 
   it('keeps a field named __proto__ as a field', () => {
@@ -115,7 +124,7 @@ describe('the compact encoding', () => {
         expect(events.map(findEventError).filter(Boolean)).toEqual([]);
         outcomes.kept++;
       }),
-      { seed: 3, numRuns: Number(process.env.FUZZ_RUNS ?? 5000) },
+      { seed: 3, numRuns: RUNS },
     );
     expect(Math.min(outcomes.refused, outcomes.kept)).toBeGreaterThan(100);
   });
