@@ -21,7 +21,9 @@ export async function startIsotrace(data = temporaryFolder(), flags = []) {
   const nodeArgs = process.env.BENCH_PROFILE ? ['--cpu-prof', `--cpu-prof-dir=${process.env.BENCH_PROFILE}`] : [];
   const serving = await startCli(['serve', '--port', '0', '--data', data, ...flags], { nodeArgs });
   // Also when the benchmark fails.
-  process.on('exit', () => serving.child.kill());
+  const kill = () => serving.child.kill();
+  process.on('exit', kill);
+  serving.finished.then(() => process.off('exit', kill));
   const engine = engineServing(data);
   // Side by side, as the engine's own jobs run.
   const finish = () => Promise.all([engine.diagnosis.settle(), engine.sealer.seal()]);
