@@ -41,12 +41,16 @@ export interface Shipment {
 export interface Outbox {
   /** From now on, and whenever the store is opened again, every change is noted. So is all that is stored already. */
   open(): Promise<void>;
-  /** Makes versions and batch numbers go on above these, for a folder that was restored from a backup. */
-  skipPast(version: number, batch: number): Promise<void>;
+  /**
+   * Moves versions and batch numbers ahead with the clock. Otherwise a folder restored from a backup would give old
+   * ones again, and its new rows would lose to those that it had shipped.
+   */
+  skipAhead(now: number): Promise<void>;
   /** The oldest changes, once they are safe from a power cut. */
   next(now: number): Promise<Shipment | undefined>;
   confirm(through: number): Promise<void>;
   size(): Promise<number>;
+  isEmpty(): Promise<boolean>;
   /** The highest version given so far. */
   lastVersion(): Promise<number>;
   /** Chunks that overlap the range, and are unshipped or were received after `since`. */

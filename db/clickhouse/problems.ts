@@ -20,8 +20,8 @@ const DETAILS = {
   builds: texts('groupUniqArray(build)'),
   servers: texts('groupUniqArray(server)'),
   maps: texts('groupUniqArray(map)'),
-  /** The newest finding's id, a space and its stream, so that a tie picks both from one row. */
-  newest: text("argMax(concat(id, ' ', stream), start_t)"),
+  /** The newest finding's id, a space and its stream. */
+  newest: text("argMax(concat(id, ' ', stream), (start_t, end_t, id))"),
 };
 
 function listed(values: string[]): string[] {
@@ -41,7 +41,7 @@ export function clickHouseProblems(cluster: Cluster, membership: Membership): Pr
       corrections: number('sum(corrections)'),
       players: number("uniqExact(player = '' ? substring(stream, 2) : player)"),
       firstSeen: number('min(start_t)'),
-      lastSeen: number(isFiltered(filter) ? 'max(end_t)' : 'argMax(end_t, start_t)'),
+      lastSeen: number(isFiltered(filter) ? 'max(end_t)' : 'argMax(end_t, (start_t, end_t))'),
     };
     const where = findingFilter({ ...filter, ...narrowing });
     const rows = await cluster.select(shape, sql`${from} WHERE ${where} GROUP BY problem LIMIT ${MAX_PROBLEMS}`);

@@ -1,7 +1,5 @@
 import { Channel, type LocalStore, type ShippedTable } from '../fleet';
 import type { Cluster } from './cluster';
-import { number } from './row-binary';
-import { sql } from './sql';
 import { TABLES } from './tables';
 
 const LAST_CHANGES = 'last changes';
@@ -32,17 +30,5 @@ export class Shipper {
     if (changes.length > 0) await membership.save(LAST_CHANGES, last);
     await outbox.confirm(shipment.through);
     return shipment.isFull;
-  }
-
-  /** A folder restored from a backup would give old versions and batch numbers again, and its new rows would lose. */
-  async skipPastShipped(): Promise<void> {
-    const { cluster, node } = this;
-    const highest = async (table: ShippedTable, column: string): Promise<number> => {
-      const rest = sql`FROM ${cluster.table(table)} WHERE node = ${node}`;
-      return (await cluster.select({ most: number(`max(${column})`) }, rest))[0]?.most ?? 0;
-    };
-    const tables = Object.keys(TABLES).filter((table) => table !== 'nodes') as ShippedTable[];
-    const versions = await Promise.all(tables.map((table) => highest(table, 'version')));
-    await this.own.outbox.skipPast(Math.max(...versions), await highest('chunks', 'last_batch'));
   }
 }

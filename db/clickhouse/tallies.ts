@@ -11,7 +11,8 @@ const COHORTS_PER_QUERY = 500;
 /** A number for each cohort that changes whenever any node's tally of it does. */
 export async function tallyVersions(cluster: Cluster): Promise<Map<string, number>> {
   const rest = sql`FROM ${cluster.table('tallies')} FINAL WHERE is_whole = 1 GROUP BY cohort`;
-  const rows = await cluster.select({ cohort: text('cohort'), version: number('sum(version)') }, rest);
+  // The low bits alone, so that the sum over many nodes stays exact in a double.
+  const rows = await cluster.select({ cohort: text('cohort'), version: number('sum(version % 4294967296)') }, rest);
   return new Map(rows.map(({ cohort, version }) => [cohort, version]));
 }
 

@@ -11,6 +11,8 @@ import { type Entry, ShipmentBuilder } from './shipment';
 const MAX_ENTRIES = 10_000;
 const MAX_BYTES = 16 * 1024 * 1024;
 const BODIES_PER_SLICE = 500;
+/** More than a node can use, and still exact in a double for a thousand years. */
+const NUMBERS_PER_MS = 200;
 
 const IS_OPEN = 'outbox is open';
 const DROPPED_THROUGH = 'bodies dropped through';
@@ -38,10 +40,9 @@ export function sqliteOutbox(connection: Connection): Outbox {
       database.exec(CREATE_TRIGGERS);
     },
 
-    async skipPast(version, batch) {
+    async skipAhead(now) {
       connection.transaction(() => {
-        raiseSequence('outbox', version);
-        raiseSequence('journal', batch);
+        for (const table of ['outbox', 'journal']) raiseSequence(table, Math.floor(now) * NUMBERS_PER_MS);
       });
     },
 
@@ -62,6 +63,7 @@ export function sqliteOutbox(connection: Connection): Outbox {
     },
 
     size: async () => connection.column<number>('SELECT count(*) FROM outbox')[0],
+    isEmpty: async () => connection.column('SELECT 1 FROM outbox LIMIT 1').length === 0,
     lastVersion: async () => sequenceOf('outbox'),
 
     async chunks(stream, { start, end }, since) {

@@ -11,7 +11,9 @@ import { PLAYER_OF_FINDING } from './problem-counts';
 type ProblemRow = Omit<Problem, 'title' | 'kinds' | 'builds' | 'servers' | 'maps' | 'trend' | 'example'>;
 
 const OWN_COLUMNS = 'id, cause, verdict, origin, state, state_changed_at AS stateChangedAt';
-const LAST_SEEN = '(SELECT end_t FROM findings WHERE problem = problems.id ORDER BY start_t DESC LIMIT 1)';
+/** A server's stall starts many findings at once, and the order of their arrival must not choose among them. */
+const NEWEST = 'ORDER BY start_t DESC, end_t DESC, findings.id DESC LIMIT 1';
+const LAST_SEEN = `(SELECT end_t FROM findings WHERE problem = problems.id ${NEWEST})`;
 const UNFILTERED = `
   SELECT ${OWN_COLUMNS}, findings, corrections, players, ${LAST_SEEN} AS lastSeen,
     (SELECT min(start_t) FROM findings WHERE problem = problems.id) AS firstSeen
@@ -57,7 +59,7 @@ export function sqliteProblems(connection: Connection): ProblemStore {
   function describe(row: ProblemRow & { problem?: string }, filter: FindingQuery): Problem {
     const { problem: _, ...figures } = row;
     const { table, where } = findingFilter(connection, { ...filter, problem: row.id });
-    const sql = `SELECT body FROM ${table} WHERE ${where.sql} ORDER BY start_t DESC LIMIT 1`;
+    const sql = `SELECT body FROM ${table} WHERE ${where.sql} ${NEWEST}`;
     const { id, summary }: Finding = JSON.parse(connection.column<string>(sql, ...where.values)[0]);
     return {
       ...figures,

@@ -27,3 +27,13 @@ export class UserError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For a part of an answer that the rest can do without while its store is out of reach. */
+export async function unlessUnavailable<Result>(work: Promise<Result> | undefined): Promise<Result | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof UserError && error.code === 'unavailable') return undefined;
+    throw error;
+  }
+}

@@ -114,7 +114,11 @@ export async function openEngine(options: EngineOptions): Promise<OpenEngine> {
     const services = await createServices(recorder, view, fleet?.service ?? NO_FLEET);
     await recorder.ingest.recover();
     if (isServing) jobs.start();
-    return { services, core: view.core, close: () => finish(recorder, fleet).finally(release) };
+    const close = (): Promise<void> => {
+      joined?.beginStopping();
+      return finish(recorder, fleet).finally(release);
+    };
+    return { services, core: view.core, close };
   } catch (error) {
     await release();
     throw error;

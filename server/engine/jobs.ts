@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { MINUTE_MS } from '@/lib/model/durations';
 import { UserError } from '@/lib/model/errors';
 
 /** The engine's background work. A job never overlaps itself, and a failure is logged and tried again. */
@@ -7,6 +8,7 @@ export class Jobs {
   private readonly starters: (() => void)[] = [];
   private readonly timers = new Set<NodeJS.Timeout>();
   private readonly running = new Set<Promise<void>>();
+  private readonly lastFailures = new Map<string, { message: string; loggedAt: number }>();
 
   constructor(private readonly log: Logger) {}
 
@@ -42,8 +44,16 @@ export class Jobs {
     try {
       await work();
     } catch (error) {
-      if (error instanceof UserError) this.log.error(`${name} failed: ${error.message}`);
+      if (error instanceof UserError) this.logLasting(name, error.message);
       else this.log.error({ err: error }, `${name} failed`);
     }
+  }
+
+  /** A full disk or an outage fails a job several times a second, so the same failure is logged once a minute. */
+  private logLasting(name: string, message: string): void {
+    const last = this.lastFailures.get(name);
+    if (last?.message === message && performance.now() - last.loggedAt < MINUTE_MS) return;
+    this.lastFailures.set(name, { message, loggedAt: performance.now() });
+    this.log.error(`${name} failed: ${message}`);
   }
 }

@@ -1,7 +1,7 @@
 import type { CohortNumbers } from '@/db/clickhouse/cohort-numbers';
-import { ClickHouseFault } from '@/db/clickhouse/endpoints';
 import type { RollupRow, RollupStore } from '@/db/rollups';
 import { MINUTE_MS } from '@/lib/model/durations';
+import { unlessUnavailable } from '@/lib/model/errors';
 import type { CohortFilter, LiveMapQuery, LiveScene } from '@/lib/model/operations';
 import { floorTo, LIVE_STEP_MS, type Period } from '@/lib/operations/periods';
 import type { Cohorts } from '../operations/cohorts';
@@ -89,7 +89,7 @@ export class FleetFigures implements FigureSource {
 
   async unstoredMinutes(): Promise<number[]> {
     const { numbers, peers } = this.parts;
-    await numbers.refresh();
+    await unlessUnavailable(numbers.refresh());
     const answers = await peers.ask((api, { id }) => api.unstoredMinutes(numbers.knownCountOf(id)));
     for (const { peer, answer } of answers) numbers.learn(peer.id, answer.firstId, answer.cohorts);
     return answers.flatMap(({ answer }) => answer.minutes);
@@ -111,11 +111,7 @@ export class FleetFigures implements FigureSource {
   /** What the nodes that did not answer had shipped of the last minutes. If ClickHouse is down too, the status says so. */
   private async ofAbsent<Row extends RollupRow>(answers: { peer: Peer }[], read: () => Promise<Row[]>): Promise<Row[]> {
     if (answers.length >= this.parts.nodeCount()) return [];
-    try {
-      return (await read()).filter(({ node }) => !answers.some(({ peer }) => peer.id === node));
-    } catch (error) {
-      if (error instanceof ClickHouseFault) return [];
-      throw error;
-    }
+    const rows = (await unlessUnavailable(read())) ?? [];
+    return rows.filter(({ node }) => !answers.some(({ peer }) => peer.id === node));
   }
 }

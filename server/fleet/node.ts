@@ -82,6 +82,7 @@ export async function openNode(footing: LocalFooting, isMoving = false): Promise
   const { id, secret, role } = identity;
   const cluster = new Cluster(urls);
   const shipper = new Shipper(own, cluster, id, now);
+  if (known) await own.outbox.skipAhead(now());
 
   async function enter(): Promise<void> {
     await prepareSchema(cluster, settings.clickhouseCluster);
@@ -92,8 +93,7 @@ export async function openNode(footing: LocalFooting, isMoving = false): Promise
         `${settings.dataDir} belongs to the fleet at ${known?.urls[0]}, and this database does not know it. Check --clickhouse, or use a new folder.`,
       );
     }
-    if (isListed) await shipper.skipPastShipped();
-    else {
+    if (!isListed) {
       await own.membership.save(IDENTITY, { ...identity, isListed: false });
       await own.outbox.open();
       await putNode(cluster, id, { role, name: settings.name ?? '', url: null, secret } satisfies NodeEntry);

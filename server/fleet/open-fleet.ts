@@ -22,6 +22,8 @@ const POLL_INTERVAL_MS = 500;
 const WATCH_INTERVAL_MS = 1000;
 /** A stop must not wait for a long backlog, which is still there at the next start. */
 const MAX_LAST_SHIPPING_MS = 10_000;
+/** Nor for a ClickHouse that takes requests and never answers. */
+const MAX_STOPPING_MS = 20_000;
 
 interface NodeParts {
   node: FleetNode;
@@ -85,7 +87,7 @@ async function openReader(parts: NodeParts): Promise<Fleet> {
     node.cluster.requireDefinable();
     await listing.replaceOtherDashboards((message) => log.warn(message));
   }
-  const { view, news } = await openView({ ...parts, peers, directives, flush: () => shipping.flush() });
+  const { view, news } = await openView({ ...parts, peers, directives, shipping });
   await peers.pollAll();
   await health.checkShards();
   if (isServing) await directives?.spreadPolicy();
@@ -154,5 +156,9 @@ export async function joinFleet(alone: LocalFooting): Promise<JoinedFleet> {
     await unlessDown(listing.refresh());
     return openCollector(parts);
   }
-  return { footing, open, disconnect: () => cluster.endpoints.close() };
+  const disconnect = (): Promise<void> => cluster.endpoints.close();
+  function beginStopping(): void {
+    if (alone.isServing) setTimeout(disconnect, MAX_STOPPING_MS).unref();
+  }
+  return { footing, open, beginStopping, disconnect };
 }

@@ -34,6 +34,8 @@ export interface JoinedFleet {
   /** For the recorder. */
   footing: Footing;
   open(recorder: Recorder): Promise<Fleet>;
+  /** From now on, ClickHouse is waited for only a little longer. */
+  beginStopping(): void;
   disconnect(): Promise<void>;
 }
 

@@ -1,5 +1,5 @@
 /** When a node ships, and what it does with its disk meanwhile. */
-import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { setTimeout as sleep, setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Journal } from '@/db/journal';
 import { HOUR_MS, MINUTE_MS } from '@/lib/model/durations';
 import { messageOf, UserError } from '@/lib/model/errors';
@@ -11,6 +11,7 @@ const CHECK_INTERVAL_MS = 250;
 const MIN_PAUSE_MS = 1000;
 /** ClickHouse makes a part of every insert, so a table gets about four a second, however many nodes there are. */
 const PAUSE_PER_NODE_MS = 250;
+const MAX_HURRIED_SHIPPING_MS = 1000;
 /** Late events and revisions mostly fall within this, and then need no ClickHouse. */
 const BODIES_KEPT_MS = HOUR_MS;
 const BODIES_KEPT_WHEN_TIGHT_MS = 5 * MINUTE_MS;
@@ -36,6 +37,8 @@ export class Shipping {
   private failure: string | null = null;
   private isFull = false;
   private dueAt = 0;
+  private hurriedAt = -Infinity;
+  private hurrying: Promise<void> | undefined;
   private counted = { at: -Infinity, rows: 0 };
 
   constructor(
@@ -71,6 +74,19 @@ export class Shipping {
       if (this.failure !== null) footing.log.warn('shipping has resumed');
       this.failure = null;
     });
+  }
+
+  /** Ships ahead of schedule, for a reader who may be looking for it. Readers who come together share a shipment. */
+  async hurry(): Promise<void> {
+    if (this.failure !== null || (await this.node.own.outbox.isEmpty())) return;
+    this.hurrying ??= (async () => {
+      await sleep(Math.max(0, this.hurriedAt + PAUSE_PER_NODE_MS - performance.now()));
+      this.hurrying = undefined;
+      this.hurriedAt = performance.now();
+      // The read that follows reports an outage.
+      await this.flush(() => this.footing.jobs.isStopping).catch(() => {});
+    })();
+    await Promise.race([this.hurrying, sleep(MAX_HURRIED_SHIPPING_MS, undefined, { ref: false })]);
   }
 
   async state(): Promise<ShippingState> {

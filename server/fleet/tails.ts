@@ -2,8 +2,7 @@
 import type { Chunk } from '@/db/chunks';
 import type { Tail, TailRequest } from '@/db/fleet';
 import { MINUTE_MS } from '@/lib/model/durations';
-import type { TimeRange } from '@/lib/model/page';
-import { indexAfter, indexAtOrAfter, rangesOverlap, sortRows } from '@/lib/track/order';
+import { rangesOverlap, sortRows } from '@/lib/track/order';
 import { Rows } from '@/lib/wire/rows';
 import type { Recorder } from '../engine/recorder';
 import { encodeChunk } from '../recording/chunk-codec';
@@ -14,14 +13,10 @@ import type { FleetNode } from './node';
 const REPLICATION_MARGIN_MS = 3 * MINUTE_MS;
 const NO_BODY = new Uint8Array(0);
 
-function chunkOfRun(run: Run, range: TimeRange, withBodies: boolean): Chunk[] {
+function chunkOfRun(run: Run, withBodies: boolean): Chunk {
   const { lastBatch, start, end, eventCount } = run;
-  if (!withBodies) return [{ lastBatch, part: 0, start, end, eventCount, body: NO_BODY }];
-  const all = sortRows(run.decodeInto(new Rows(eventCount)));
-  const [from, to] = [indexAtOrAfter(all, range.start), indexAfter(all, range.end)];
-  return from < to
-    ? [{ lastBatch, part: 0, start, end, eventCount: to - from, body: encodeChunk(all.slice(from, to)) }]
-    : [];
+  const body = withBodies ? encodeChunk(sortRows(run.decodeInto(new Rows(eventCount)))) : NO_BODY;
+  return { lastBatch, part: 0, start, end, eventCount, body };
 }
 
 export async function tailOf(
@@ -33,7 +28,7 @@ export async function tailOf(
   const runs = head.runsOf(stream);
   const beforeBatch = runs[0]?.firstBatch ?? head.lastBatch + 1;
   const unsealed = range
-    ? runs.filter((run) => rangesOverlap(run, range)).flatMap((run) => chunkOfRun(run, range, withBodies))
+    ? runs.filter((run) => rangesOverlap(run, range)).map((run) => chunkOfRun(run, withBodies))
     : [];
   const from = Math.min(...runs.map(({ start }) => start), await own.outbox.unshippedFrom(stream));
   const since = cluster.isReplicated ? core.now() - REPLICATION_MARGIN_MS : Infinity;

@@ -1,4 +1,5 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '@/lib/model/durations';
+import { unlessUnavailable } from '@/lib/model/errors';
 import type {
   CohortFilter,
   Dimensions,
@@ -63,10 +64,8 @@ export class Operations {
       query,
       core.now(),
     );
-    return {
-      ...series,
-      annotations: await annotationsIn(core, this.parts.losses, { from: series.start, to: series.end }, query.server),
-    };
+    const annotations = annotationsIn(core, this.parts.losses, { from: series.start, to: series.end }, query.server);
+    return { ...series, annotations: (await unlessUnavailable(annotations)) ?? [] };
   }
 
   async summary(query: PeriodQuery): Promise<Summary> {
@@ -105,7 +104,7 @@ export class Operations {
     const now = core.now();
     const period = this.lastPeriod(SERVER_WINDOW_MS);
     const totals = await reader.totalsByServer(period, {});
-    const trends = await this.trends();
+    const trends = await unlessUnavailable(this.trends());
     const gaps = this.parts.losses.within({ from: now - HOUR_MS, to: Infinity });
     const players = await source.playersByServer();
     const healthOf = (member: ExpectedServer): ServerHealth => {
@@ -117,7 +116,7 @@ export class Operations {
         droppedEvents: ownGaps.reduce((sum, { dropped = 0 }) => sum + dropped, 0),
         players: isReporting ? (players.get(member.server) ?? 0) : null,
         recent: isReporting ? summaryOf(totals.get(member.server) ?? new Float64Array(Slot.End), period, now) : null,
-        trend: trends.get(member.server)?.map((minute) => countsOf(minute).rate) ?? [],
+        trend: trends?.get(member.server)?.map((minute) => countsOf(minute).rate) ?? [],
       };
     };
     const rateOf = (health: ServerHealth): number => health.recent?.total.rate ?? 0;
@@ -138,9 +137,9 @@ export class Operations {
     const { core, source } = this.parts;
     const soon = core.now() + DAY_MS;
     // A stray time far ahead must not pass for the newest data.
+    const extentWithin = (period: Period) => unlessUnavailable(core.store.rollups.extent(MINUTE_MS, period));
     const stored =
-      (await core.store.rollups.extent(MINUTE_MS, { from: -Infinity, to: soon })) ??
-      (await core.store.rollups.extent(MINUTE_MS, { from: soon, to: Infinity }));
+      (await extentWithin({ from: -Infinity, to: soon })) ?? (await extentWithin({ from: soon, to: Infinity }));
     const held = await source.unstoredMinutes();
     const starts = [...(stored ? [stored.start, stored.end] : []), ...held];
     const extent = starts.length > 0 ? { start: Math.min(...starts), end: Math.max(...starts) + MINUTE_MS - 1 } : null;

@@ -15,7 +15,7 @@ export interface RunToEncode {
   segments: Uint8Array;
   eventCount: number;
   lastBatch: number;
-  /** `Recording.sealedBefore` as one segment. A kind of stream that has no keyframes has none. */
+  /** `Recording.sealedBefore` as one segment. Without it, no keyframes are made. */
   sealedBefore: Uint8Array | undefined;
 }
 

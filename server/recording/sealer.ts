@@ -1,5 +1,6 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Store } from '@/db/store';
+import { unlessUnavailable } from '@/lib/model/errors';
 import { kindOfStream, type StreamKey } from '@/lib/model/stream';
 import { encodeSegment } from '@/lib/wire/segment';
 import type { Signal } from '../engine/signal';
@@ -118,8 +119,9 @@ export class Sealer {
 
   private async inputOf(stream: StreamKey, run: Run): Promise<RunToEncode> {
     const kind = kindOfStream(stream);
-    const before =
-      kind === 'session' || kind === 'server' ? await this.parts.recording.sealedBefore(stream, run) : undefined;
+    const hasKeyframes = kind === 'session' || kind === 'server';
+    // Keyframes only spare reading, so a seal does not wait for older chunks that are out of reach.
+    const before = hasKeyframes ? await unlessUnavailable(this.parts.recording.sealedBefore(stream, run)) : undefined;
     const { encoded: segments, eventCount, lastBatch } = run;
     return { segments, eventCount, lastBatch, sealedBefore: before && encodeSegment(before.rows).slice() };
   }

@@ -65,7 +65,7 @@ async function contentsOf({ engine, data }) {
   const { total, causes } = await engine.operations.summary(extent);
   const lines = exported.stdout.trim().split('\n');
   // Each server declares the maps at the same instant, and which came first is chance.
-  const isOfMap = (line) => /^\{"type":"(map|object)"/.test(line);
+  const isOfMap = (line) => ['map', 'object'].includes(JSON.parse(line).type);
   return {
     events: [...lines.filter((line) => !isOfMap(line)), ...lines.filter(isOfMap).sort()],
     findings: JSON.parse(findings.stdout),

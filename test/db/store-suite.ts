@@ -244,6 +244,16 @@ export function describeStore(name, open) {
       expect((await store.problems.get('stalls')).state).toBe('regressed');
     });
 
+    it('chooses among findings that start together whatever their order of arrival', async () => {
+      const ends = { f1: 900, f2: 100, f3: 900, f4: 500 };
+      await addFindings(
+        store,
+        Object.entries(ends).map(([id, ms]) => findingOf(id, { session: `of-${id}`, start: T0, end: T0 + ms })),
+      );
+      await settle();
+      expect(await store.problems.get('stalls')).toMatchObject({ lastSeen: T0 + 900, example: { id: 'f3' } });
+    });
+
     it('replaces rollups by their keys', async () => {
       const cohorts = ['eu-1', 'us-1'].map((server) => ({
         server,

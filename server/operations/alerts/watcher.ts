@@ -1,4 +1,5 @@
 import type { Alert, AlertRule } from '@/lib/model/alert';
+import { unlessUnavailable } from '@/lib/model/errors';
 import type { Problem } from '@/lib/model/problem';
 import { entryOf } from '@/lib/operations/collections';
 import type { Webhooks } from '../../webhooks/webhooks';
@@ -44,10 +45,12 @@ export class Watcher {
     const firing = (await core.store.alerts.unfinished()).filter(({ resolvedAt }) => resolvedAt === null);
     const members = await expected.members();
     const active = rules.filter(({ enabled }) => enabled);
-    const problems = active.some(({ kind }) => kind === 'problem') ? await this.problemsIfDue() : undefined;
+    const needsProblems = active.some(({ kind }) => kind === 'problem');
+    // A rule whose data is out of reach stays as it is, and must not hold up the others.
+    const problems = needsProblems ? await unlessUnavailable(this.problemsIfDue()) : undefined;
     for (const rule of active) {
       const alerts = new Map(firing.filter((alert) => alert.rule === rule.id).map((alert) => [alert.subject, alert]));
-      const readings = await this.read(rule, alerts, members, problems);
+      const readings = await unlessUnavailable(this.read(rule, alerts, members, problems));
       if (readings) await this.apply(rule, readings, alerts);
     }
     await this.announce(rules);

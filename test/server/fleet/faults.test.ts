@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { cpSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
+import { HOUR_MS } from '@/lib/model/durations';
 import { runCli } from '../../support/cli';
 import { startClickHouse, startLossyProxy } from '../../support/clickhouse';
 import { startFleet } from '../../support/fleet';
@@ -9,7 +10,7 @@ import { freePort } from '../../support/free-port';
 import { seededRandom } from '../../support/random';
 import { temporaryFolder } from '../../support/temporary-folder';
 import { joinOf, T0, walkOf } from '../../support/walks';
-import { serverStart, speeder } from './scenes';
+import { serverStart, shifted, speeder } from './scenes';
 
 const PASSWORD = 'p@ss/word';
 
@@ -103,6 +104,43 @@ it('keeps accepting while ClickHouse is down, also across a restart, and then ca
   expect(await dashboard.getJson('/api/v1/fleet')).toMatchObject({ collectors: [], missing: [] });
 });
 
+it('keeps live figures, alerts and sealing going while ClickHouse is down for everyone', async () => {
+  let clock = T0 + 21_000;
+  fleet = await startFleet({ urls: [signedIn(proxy.url)], names: ['east'], now: () => clock });
+  const { dashboard } = fleet;
+  const [east] = fleet.collectors;
+  const [old, late] = [speeder('a', {}), { type: 'claim', session: 'a', t: T0 + 50.5, col: 100, row: 40 }];
+  await east.post([serverStart('eu-1'), ...old]);
+  await east.engine.sealer.seal();
+  await fleet.settle();
+  clock += 2 * HOUR_MS;
+  await expect.poll(() => east.core.store.outbox.hasDroppedBodies()).toBe(true);
+  const rule = { kind: 'threshold', metric: 'rate', threshold: 1, windowMs: 60_000, forMs: 0, minPlayers: 1 };
+  for (const body of [
+    { name: 'New problems', kind: 'problem' },
+    { name: 'Rate', ...rule },
+  ]) {
+    expect((await dashboard.sendJson('POST', '/api/v1/alert-rules', body)).ok).toBe(true);
+  }
+
+  proxy.setDown(true);
+  await east.post([late, ...['b', 'c', 'd', 'e'].flatMap((id) => shifted(speeder(id, {}), 2 * HOUR_MS))]);
+  await east.engine.sealer.seal();
+  await expect.poll(missing).toContainEqual(expect.stringMatching(/^Cannot reach ClickHouse/));
+  const firing = async () => (await dashboard.engine.alerts.list({ firing: true })).items.map((one) => one.ruleName);
+  await expect.poll(firing).toContain('Rate');
+  const { operations } = dashboard.engine;
+  expect((await operations.series({ spanMs: 120_000 })).annotations).toEqual([]);
+  expect((await operations.dimensions()).values.server).toEqual(['eu-1']);
+  expect(await operations.servers()).toMatchObject([{ server: 'eu-1', recent: { total: { corrections: 80 } } }]);
+  expect((await dashboard.request(`/api/v1/summary?spanMs=${3 * HOUR_MS}`)).status).toBe(503);
+
+  proxy.setDown(false);
+  await expect.poll(missing).toEqual([]);
+  await east.close();
+  expect(await dashboard.eventsOf('a')).toEqual([...old, late].sort((one, other) => one.t - other.t));
+});
+
 it('refuses events at its disk limit, and deletes none that are unshipped', async () => {
   const { east, dashboard } = await start({ retentionGb: 0.001 });
   const random = seededRandom(1);
@@ -151,6 +189,8 @@ it('says in one line what is wrong at start, and never the password', async () =
   const { url } = clickHouse.nodes[0];
   const other = createServer((_, response) => response.end('<html>')).listen(0, '127.0.0.1');
   await once(other, 'listening');
+  await clickHouse.nodes[0].query('CREATE DATABASE newer');
+  await clickHouse.nodes[0].query(`CREATE VIEW newer.isotrace_schema_99 AS SELECT '' AS cluster`);
   const collect = (clickhouse, ...flags) => ['collect', '--clickhouse', clickhouse, ...flags];
   const cases = [
     [['collect'], /give the fleet's ClickHouse with --clickhouse/],
@@ -161,6 +201,7 @@ it('says in one line what is wrong at start, and never the password', async () =
     [collect(`${signedIn(url)}/a;b`), /a database's name may have only/],
     [collect(`${signedIn(url)}/new`, '--clickhouse-cluster', 'nope'), /no cluster "nope". It has: fleet/],
     [collect(`${signedIn(url)}/elsewhere`, '--data', east.dataDir), /belongs to the fleet at .* Check --clickhouse/],
+    [collect(`${signedIn(url)}/newer`), /set up by a newer Isotrace/],
     [['serve', '--clickhouse', fleet.clickhouse[0]], new RegExp(`dashboard is running at ${dashboard.url}`)],
   ];
   for (const [[command, ...flags], message] of cases) {

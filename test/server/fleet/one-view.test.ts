@@ -139,7 +139,7 @@ it('adds up live figures and stored ones as one collector would, and alerts on t
     kind: 'threshold',
     metric: 'rate',
     threshold: 1,
-    windowMs: 60_000,
+    windowMs: 30_000,
     forMs: 0,
     minPlayers: 1,
   };
@@ -249,4 +249,30 @@ it('imports through the dashboard, and holds back what a collector has recorded'
   expect(code).toBe(0);
   expect(await dashboard.eventsOf('a')).toEqual(events);
   expect(await listed('sessions')).toMatchObject([{ id: 'a', end: events.at(-1).t }]);
+});
+
+it('lists at once what was sent to the dashboard itself', async () => {
+  const { dashboard } = await start({ names: [] });
+  for (const id of ['a', 'b', 'c']) {
+    await dashboard.post([joinOf(id), ...walkOf(id, 5), { type: 'mark', t: T0, text: id }]);
+    expect((await dashboard.getJson('/api/v1/sessions')).items.map((session) => session.id)).toContain(id);
+    expect((await dashboard.getJson('/api/v1/marks')).items.map(({ text }) => text)).toContain(id);
+  }
+});
+
+it("drops the oldest days over the dashboard's size limit, and never today", async () => {
+  let clock = T0;
+  const { east, dashboard } = await start({
+    now: () => clock,
+    retentionGb: 1e-6,
+    collectorFlags: { retentionGb: undefined },
+  });
+  for (const id of ['old', 'new']) {
+    clock += 2 * DAY_MS;
+    await east.store([joinOf(id), ...walkOf(id, 50)]);
+    await east.engine.sealer.seal();
+    await fleet.settle();
+  }
+  await dashboard.engine.storage.tidy();
+  expect((await listed('sessions')).map(({ id }) => id)).toEqual(['new']);
 });
