@@ -7,9 +7,9 @@ import { importMap } from '../maps/import-map';
 const FOLDER = new URL('./demo-maps/', import.meta.url);
 
 /** Gives the maps that the build drew to the public map import. */
-export async function importDemoMaps(engine: Engine): Promise<void> {
-  for (const name of await readdir(FOLDER)) {
-    const files = new Map([[name, await readFile(new URL(name, FOLDER))]]);
+export async function importDemoMaps(engine: Engine, folder = FOLDER): Promise<void> {
+  for (const name of await readdir(folder)) {
+    const files = new Map([[name, await readFile(new URL(name, folder))]]);
     await importMap(engine, { map: basename(name, '.zip'), files });
   }
 }

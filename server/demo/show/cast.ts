@@ -43,6 +43,8 @@ export interface Character extends PlayerConfig {
   habit?: { fault: Fault; repeatMs: number };
   /** What others write when they report it. */
   complaint?: string;
+  /** The chance that someone reports it each time. Default 0.6. */
+  reportChance?: number;
 }
 
 function habit(fault: Fault, repeatSeconds: number): Character['habit'] {
@@ -141,5 +143,46 @@ export const CHARACTERS: readonly Character[] = [
     server: 'eu-1',
     network: 'fibre',
     complaint: 'nobody dodges that well, must be hacks',
+    reportChance: 1,
+  },
+  // Cheats that are easier to miss, and more players who did nothing, so that a GM has a queue worth judging.
+  {
+    id: 'u1014',
+    name: 'Featherfoot',
+    server: 'eu-1',
+    network: 'wifi',
+    habit: habit({ kind: 'speed-hack', magnitude: 1.2, durationMs: 9000 }, 400),
+  },
+  {
+    id: 'u1015',
+    name: 'Hopscotch',
+    server: 'us-1',
+    network: 'mobile',
+    habit: habit({ kind: 'teleport-hack', magnitude: 7, durationMs: 7000 }, 400),
+  },
+  {
+    id: 'u1016',
+    name: 'Commuter',
+    server: 'us-1',
+    network: 'mobile',
+    habit: habit({ kind: 'network-stall', magnitude: 4000, durationMs: 1 }, 600),
+    complaint: 'freezes, then pops up somewhere else. Teleport hack?',
+    reportChance: 1,
+  },
+  {
+    id: 'u1017',
+    name: 'Longstride',
+    server: 'us-1',
+    network: 'fibre',
+    complaint: 'beats me to every chest, check their speed',
+    reportChance: 1,
+  },
+  {
+    id: 'u1018',
+    name: '小明',
+    server: 'eu-1',
+    network: 'cable',
+    complaint: 'walks the same way all day, looks like a bot',
+    reportChance: 1,
   },
 ];

@@ -133,9 +133,9 @@ export class Show {
 
   private actUp(character: Character): void {
     const { game, random } = this;
-    const { id, habit, complaint } = character;
+    const { id, habit, complaint, reportChance = 0.6 } = character;
     if (habit) game.inject({ ...habit.fault, player: id });
-    if (complaint && random.chance(0.6)) {
+    if (complaint && random.chance(reportChance)) {
       this.cue((habit?.fault.durationMs ?? 0) + random.between(2000, 9000), () => this.accuse(character));
     }
     this.cue((habit?.repeatMs ?? CHARACTER_STAY_MS) * random.between(0.7, 1.3), () => this.actUp(character));
