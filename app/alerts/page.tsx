@@ -33,7 +33,7 @@ const FIRING_COLUMNS: Column<Alert>[] = [
       </Badge>
     ),
   },
-  { header: 'When it fired', cell: ({ summary }) => summary, wrap: true, width: '60%' },
+  { header: 'What happened', cell: ({ summary }) => summary, wrap: true, width: '60%' },
   { header: 'Since', cell: ({ firedAt }) => <Ago t={firedAt} /> },
 ];
 
@@ -57,7 +57,7 @@ export default function AlertsPage(): ReactNode {
   const rows = { keyOf: ({ id }: Alert) => id, hrefOf: ({ path }: Alert) => path };
   return (
     <Page>
-      <PageHeader title="Alerts" />
+      <PageHeader title="Alerts" description="Rules that watch the game, and whom they tell." />
       <Loaded query={firing}>
         {({ items }) =>
           items.length === 0 ? (
@@ -69,7 +69,7 @@ export default function AlertsPage(): ReactNode {
           )
         }
       </Loaded>
-      <Rules />
+      <Rules firing={firing.data?.items ?? []} />
       {canEdit && (
         <WebhookPanel path="/alert-webhooks" description="Each is told when an alert fires and when it resolves." />
       )}

@@ -1,6 +1,6 @@
 import { BellOff, Pencil, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { AlertRule } from '@/lib/model/alert';
+import type { Alert, AlertRule } from '@/lib/model/alert';
 import { DAY_MS, HOUR_MS } from '@/lib/model/durations';
 import type { Page } from '@/lib/model/page';
 import { api, useAction, useApi, useCan } from '../data';
@@ -33,13 +33,13 @@ function useSilencedUntil({ silencedUntil }: AlertRule): number | undefined {
   return useNow(5000) < (silencedUntil ?? 0) ? (silencedUntil as number) : undefined;
 }
 
-function RuleState({ rule }: { rule: AlertRule }): ReactNode {
+function RuleState({ rule, isFiring }: { rule: AlertRule; isFiring: boolean }): ReactNode {
   const until = useSilencedUntil(rule);
   if (!rule.enabled) return <Badge>Off</Badge>;
   if (until === undefined)
     return (
-      <Badge tone="ok" dot>
-        Watching
+      <Badge tone={isFiring ? 'danger' : 'ok'} dot>
+        {isFiring ? 'Firing' : 'Watching'}
       </Badge>
     );
   return (
@@ -103,13 +103,16 @@ function RuleActions({ rule, onEdit }: { rule: AlertRule; onEdit(): void }): Rea
   );
 }
 
-export function Rules(): ReactNode {
+export function Rules({ firing }: { firing: Alert[] }): ReactNode {
   const rules = useApi<Page<AlertRule>>('/alert-rules');
   const [editing, setEditing] = useState<{ rule?: AlertRule }>();
   const canEdit = useCan()('edit');
   const columns: Column<AlertRule>[] = [
     { header: 'Name', cell: ({ name }) => name },
-    { header: 'State', cell: (rule) => <RuleState rule={rule} /> },
+    {
+      header: 'State',
+      cell: (rule) => <RuleState rule={rule} isFiring={firing.some((alert) => alert.rule === rule.id)} />,
+    },
     { header: 'Fires when', cell: (rule) => <Muted>{describeRule(rule)}</Muted>, wrap: true, width: '60%' },
   ];
   if (canEdit)

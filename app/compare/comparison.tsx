@@ -36,7 +36,10 @@ import { ShareBar } from '../ui/chart';
 import styles from './compare.module.css';
 
 export interface Side {
+  /** As the subject of a sentence. */
   name: string;
+  /** Over its column. */
+  heading: string;
   query: PeriodQuery;
   summary: Summary;
 }
@@ -77,9 +80,9 @@ function behind({ query: { spanMs: _, ...filter }, summary: { start, end } }: Si
 function formatChange(before: number | null | undefined, after: number | null | undefined): string {
   if (!before || after == null) return NO_VALUE;
   const ratio = after / before;
-  return ratio >= 2
-    ? `×${formatNumber(ratio, 1)}`
-    : `${ratio < 1 ? '−' : '+'}${formatNumber(Math.abs(ratio - 1) * 100, 0)}%`;
+  if (ratio >= 2) return `×${formatNumber(ratio, 1)}`;
+  const percent = Math.round(Math.abs(ratio - 1) * 100);
+  return percent === 0 ? 'Same' : `${ratio < 1 ? '−' : '+'}${percent}%`;
 }
 
 function Conclusion({ before, after }: Sides): ReactNode {
@@ -96,7 +99,7 @@ function Conclusion({ before, after }: Sides): ReactNode {
       <strong>{headlines[change]}</strong>{' '}
       {change === 'too-little-play'
         ? `Each side needs ${MIN_PLAYER_MINUTES} player-minutes; they have ${formatNumber(was.playerMinutes)} and ${formatNumber(is.playerMinutes)}.`
-        : `In an average minute ${formatPercent(is.pulledShare)} of players are pulled back, against ${formatPercent(was.pulledShare)}, over ${formatNumber(is.playerMinutes)} and ${formatNumber(was.playerMinutes)} player-minutes.`}
+        : `In an average minute ${formatPercent(is.pulledShare)} of players are pulled back, against ${formatPercent(was.pulledShare)} before.`}
     </Notice>
   );
 }
@@ -104,7 +107,7 @@ function Conclusion({ before, after }: Sides): ReactNode {
 function Measures(sides: Sides): ReactNode {
   const { before, after } = sides;
   const sideColumn = (key: keyof Sides): Column<Measure> => ({
-    header: `${key === 'before' ? 'Before' : 'After'}`,
+    header: sides[key].heading,
     numeric: true,
     cell: ({ pick, format }) => (
       <Link href={links.findings(behind(sides[key]))} prefetch={false} style={{ color: 'inherit' }}>
@@ -130,7 +133,7 @@ function CauseChanges(sides: Sides): ReactNode {
   const changes = compareCauses(sides.before.summary, sides.after.summary);
   const top = Math.max(...changes.flatMap(({ before, after }) => [before.rate ?? 0, after.rate ?? 0]));
   const sideColumn = (key: keyof Sides): Column<CauseChange> => ({
-    header: key === 'before' ? 'Before' : 'After',
+    header: sides[key].heading,
     width: '30%',
     cell: ({ cause, verdict, [key]: { rate, corrections } }) => (
       <Link

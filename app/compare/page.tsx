@@ -11,7 +11,7 @@ import { numberOf, type UrlState, useApi, useUrlState } from '../data';
 import { CohortFilters, filterOf, useDimensions } from '../filters/cohort';
 import { PeriodPicker, periodOf, RangePicker } from '../filters/period';
 import { Button, Empty, Loaded, Muted, Page, PageHeader, Row, Segmented, Select } from '../ui';
-import { Comparison } from './comparison';
+import { Comparison, type Side } from './comparison';
 
 const MODES = [
   { value: 'build', label: 'Builds' },
@@ -76,7 +76,12 @@ function Chooser({ mode, dimensions }: { mode: Mode; dimensions: Dimensions }): 
         onChange={(value) => setQuery({ [side]: value })}
       />
     );
-  const nameOf = (side: SideName): string => (mode === 'period' ? `The period ${side}` : `Build ${buildOf(side)}`);
+  const sideOf = (side: SideName, summary: Summary): Side => ({
+    name: mode === 'period' ? `The period ${side}` : `Build ${buildOf(side)}`,
+    heading: `${side === 'before' ? 'Before' : 'After'}${mode === 'period' ? '' : `: ${buildOf(side)}`}`,
+    query: queryOf(side),
+    summary,
+  });
   return (
     <>
       <Row gap={5}>
@@ -94,12 +99,7 @@ function Chooser({ mode, dimensions }: { mode: Mode; dimensions: Dimensions }): 
       <Loaded query={before}>
         {(was) => (
           <Loaded query={after}>
-            {(is) => (
-              <Comparison
-                before={{ name: nameOf('before'), query: queryOf('before'), summary: was }}
-                after={{ name: nameOf('after'), query: queryOf('after'), summary: is }}
-              />
-            )}
+            {(is) => <Comparison before={sideOf('before', was)} after={sideOf('after', is)} />}
           </Loaded>
         )}
       </Loaded>

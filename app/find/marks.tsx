@@ -1,10 +1,11 @@
 import { Flag } from 'lucide-react';
+import Link from 'next/link';
 import type { ReactNode } from 'react';
-import type { MarkEvent } from '@/lib/model/events';
+import type { ListedMark } from '@/lib/model/replay';
 import { links, usePaged, withQuery } from '../data';
-import { Badge, type Column, Empty, MARK_LABELS, NO_VALUE, PagedTable, Panel, Time } from '../ui';
+import { Badge, type Column, Empty, MARK_LABELS, Muted, NO_VALUE, PagedTable, Panel, Time } from '../ui';
 
-const COLUMNS: Column<MarkEvent>[] = [
+const COLUMNS: Column<ListedMark>[] = [
   { header: 'Time', cell: ({ t }) => <Time t={t} />, width: 170 },
   {
     header: 'Kind',
@@ -12,12 +13,32 @@ const COLUMNS: Column<MarkEvent>[] = [
     width: 120,
   },
   { header: 'Text', cell: ({ text }) => text, wrap: true },
-  { header: 'From', cell: ({ player, session, server }) => player ?? session ?? server ?? NO_VALUE },
-  { header: 'About', cell: ({ accused }) => accused ?? NO_VALUE },
+  {
+    header: 'From',
+    cell: ({ sessionName, player, session, server }) =>
+      sessionName ? (
+        <>
+          <bdi>{sessionName}</bdi> <Muted>{player}</Muted>
+        </>
+      ) : (
+        (player ?? session ?? server ?? NO_VALUE)
+      ),
+  },
+  {
+    header: 'About',
+    cell: ({ accused }) =>
+      accused === undefined ? (
+        NO_VALUE
+      ) : (
+        <Link href={links.player(accused)} prefetch={false}>
+          {accused}
+        </Link>
+      ),
+  },
 ];
 
 /** A mark that names no session leads to what was going on at its time. */
-function momentOf({ t, session, player, accused, server }: MarkEvent): string {
+function momentOf({ t, session, player, accused, server }: ListedMark): string {
   if (session !== undefined) return links.replay(session, t);
   const who = accused ?? player;
   return who === undefined
@@ -26,7 +47,7 @@ function momentOf({ t, session, player, accused, server }: MarkEvent): string {
 }
 
 export function Marks(): ReactNode {
-  const paged = usePaged<MarkEvent>('/marks', { limit: 10 }, { refetchMs: 10_000 });
+  const paged = usePaged<ListedMark>('/marks', { limit: 10 }, { refetchMs: 10_000 });
   return (
     <Panel flush title="Marks" description="In-game bug reports, player reports, notes and deploys">
       <PagedTable

@@ -1,10 +1,11 @@
 import { Flag, Play, SearchX } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import type { Finding } from '@/lib/model/finding';
 import type { Sighting } from '@/lib/model/replay';
 import { formatPoint, pointOf } from '@/lib/replay/describe';
 import type { RoughTime } from '@/lib/replay/rough-time';
-import { links, useApi } from '../data';
+import { links, useApi, withQuery } from '../data';
 import {
   Badge,
   CauseBadge,
@@ -18,10 +19,22 @@ import {
   MARK_LABELS,
   Muted,
   Panel,
+  plural,
   Row,
   type TimeFormat,
 } from '../ui';
 import styles from './find.module.css';
+
+/** A long episode opens at the time asked for, not minutes before it. */
+function linkNear({ id, start, end }: Finding, asked: RoughTime | null): string {
+  return asked && asked.t > start && asked.t < end
+    ? withQuery('/replay', { finding: id, t: asked.t })
+    : links.finding(id);
+}
+
+function extentOf({ corrections, start, end }: Finding): string {
+  return corrections > 1 ? `${plural(corrections, 'correction')} in ${formatDuration(end - start)}` : '';
+}
 
 function SightingCard({
   sighting,
@@ -52,12 +65,14 @@ function SightingCard({
         </LinkButton>
       </Row>
       {findings.map((finding) => (
-        <Link key={finding.id} className={styles.offer} href={links.finding(finding.id)} prefetch={false}>
+        <Link key={finding.id} className={styles.offer} href={linkNear(finding, asked)} prefetch={false}>
           <time>{time.bare(finding.start, 'time')}</time>
           <span>
             <CauseBadge cause={finding.cause} verdict={finding.verdict} />
           </span>
-          <span>{finding.summary}</span>
+          <span>
+            {finding.summary} <Muted>{extentOf(finding)}</Muted>
+          </span>
           <Muted>{finding.place && `at ${formatPoint(pointOf(finding.place), 0)}`}</Muted>
         </Link>
       ))}

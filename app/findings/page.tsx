@@ -4,6 +4,7 @@ import { Pause, Play } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import type { Finding } from '@/lib/model/finding';
 import { links, useLiveRefresh, usePaged, useUrlState } from '../data';
+import { FilteredList } from '../filters/filtered-list';
 import { FindingFilters } from '../filters/findings';
 import { ProblemCard } from '../problems/problem-card';
 import {
@@ -17,9 +18,7 @@ import {
   Muted,
   NO_VALUE,
   Page,
-  PagedTable,
   PageHeader,
-  Panel,
   Time,
   VERDICT_LABELS,
 } from '../ui';
@@ -65,16 +64,11 @@ export default function FindingsPage(): ReactNode {
   }, [movedAt]);
   const paged = usePaged<Finding>('/findings', query);
   useLiveRefresh('findings', '/findings', !isPaused && !isAiming);
-  const empty =
-    Object.keys(query).length > 0 ? (
-      <Empty title="No finding matches" action={<LinkButton href="/findings">Clear the filters</LinkButton>}>
-        Findings expire with their sessions, while the charts keep counting them.
-      </Empty>
-    ) : (
-      <Empty title="No findings yet" action={<LinkButton href="/connect">Check the connection</LinkButton>}>
-        A healthy game has none. Each pull-back appears here as it happens.
-      </Empty>
-    );
+  const empty = (
+    <Empty title="No findings yet" action={<LinkButton href="/connect">Check the connection</LinkButton>}>
+      A healthy game has none. Each pull-back appears here as it happens.
+    </Empty>
+  );
   const pause = (
     <Button icon={isPaused ? <Play /> : <Pause />} onClick={() => setIsPaused(!isPaused)}>
       {isPaused ? 'Resume' : 'Pause'}
@@ -95,18 +89,17 @@ export default function FindingsPage(): ReactNode {
       />
       <FindingFilters />
       {query.problem && <ProblemCard id={query.problem} />}
-      <Panel flush>
-        <div onPointerMove={() => setMovedAt(Math.floor(Date.now() / 500))} onPointerLeave={() => setMovedAt(0)}>
-          <PagedTable
-            label="Findings"
-            paged={paged}
-            columns={COLUMNS}
-            keyOf={({ id }) => id}
-            hrefOf={({ id }) => links.finding(id)}
-            empty={empty}
-          />
-        </div>
-      </Panel>
+      <div onPointerMove={() => setMovedAt(Math.floor(Date.now() / 500))} onPointerLeave={() => setMovedAt(0)}>
+        <FilteredList
+          label="Findings"
+          paged={paged}
+          columns={COLUMNS}
+          hrefOf={({ id }) => links.finding(id)}
+          isFiltered={Object.keys(query).length > 0}
+          noMatchHint="Findings expire with their sessions, while the charts keep counting them."
+          empty={empty}
+        />
+      </div>
     </Page>
   );
 }

@@ -6,6 +6,7 @@ import type { Finding, FindingQuery } from '@/lib/model/finding';
 import type { HeatMap, HeatTile, PeriodQuery } from '@/lib/model/operations';
 import type { Page } from '@/lib/model/page';
 import { links, numberOf, useApi, useUrlState } from '../data';
+import { LatestRecording } from '../filters/latest-recording';
 import { groundLayer } from '../map/layers/ground';
 import { objectsLayer } from '../map/layers/objects';
 import { MapCanvas, useMapView } from '../map/map-canvas';
@@ -117,49 +118,52 @@ export function HeatView({ map, server, period }: { map: string; server?: string
     />
   );
   return (
-    <div className={styles.split}>
-      <Panel flush>
-        <MapCanvas view={view} scenery={scenery} layers={layers} label={`Heat map of ${map}`}>
-          {tiles?.[0] && (
-            <div className={styles.key}>
-              0 <span className={styles.ramp} style={{ background: RAMP }} /> {formatNumber(tiles[0].score)} corrections
-              per player-minute on the tile
-            </div>
-          )}
-          <MapControls view={view} />
-          <MapReadout view={view} />
-        </MapCanvas>
-      </Panel>
-      {chosen ? (
-        <Panel
-          title={`Pull-backs near ${formatPlace(chosen.col, chosen.row)}`}
-          actions={back}
-          flush
-          className={styles.side}
-        >
-          {heat.data && <FindingsNear tile={chosen} query={{ map, server, kind: 'pull-back', start, end }} />}
-        </Panel>
-      ) : (
-        <Panel
-          title="Worst tiles"
-          description={heat.data && `of ${formatCount(heat.data.corrections)} corrections`}
-          flush
-          className={styles.side}
-        >
-          <Loaded query={heat}>
-            {(data) => (
-              <Table
-                label="Worst tiles"
-                columns={TILE_COLUMNS}
-                items={data.tiles.slice(0, LISTED_TILES)}
-                keyOf={(tile) => `${tile.col} ${tile.row}`}
-                onSelect={choose}
-                empty={<Empty title="No corrections here">Choose a longer period, or another map.</Empty>}
-              />
+    <>
+      {heat.data?.corrections === 0 && <LatestRecording filter={{ map, server }} shown={heat.data} />}
+      <div className={styles.split}>
+        <Panel flush>
+          <MapCanvas view={view} scenery={scenery} layers={layers} label={`Heat map of ${map}`}>
+            {tiles?.[0] && (
+              <div className={styles.key}>
+                0 <span className={styles.ramp} style={{ background: RAMP }} /> {formatNumber(tiles[0].score)}{' '}
+                corrections per player-minute on the tile
+              </div>
             )}
-          </Loaded>
+            <MapControls view={view} />
+            <MapReadout view={view} />
+          </MapCanvas>
         </Panel>
-      )}
-    </div>
+        {chosen ? (
+          <Panel
+            title={`Pull-backs near ${formatPlace(chosen.col, chosen.row)}`}
+            actions={back}
+            flush
+            className={styles.side}
+          >
+            {heat.data && <FindingsNear tile={chosen} query={{ map, server, kind: 'pull-back', start, end }} />}
+          </Panel>
+        ) : (
+          <Panel
+            title="Worst tiles"
+            description={heat.data && `of ${formatCount(heat.data.corrections)} corrections`}
+            flush
+            className={styles.side}
+          >
+            <Loaded query={heat}>
+              {(data) => (
+                <Table
+                  label="Worst tiles"
+                  columns={TILE_COLUMNS}
+                  items={data.tiles.slice(0, LISTED_TILES)}
+                  keyOf={(tile) => `${tile.col} ${tile.row}`}
+                  onSelect={choose}
+                  empty={<Empty title="No corrections here">Choose a longer period, or another map.</Empty>}
+                />
+              )}
+            </Loaded>
+          </Panel>
+        )}
+      </div>
+    </>
   );
 }

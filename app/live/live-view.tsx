@@ -9,7 +9,19 @@ import { MapCanvas, useMapView } from '../map/map-canvas';
 import { MapControls, MapReadout } from '../map/map-overlays';
 import type { MapView } from '../map/map-view';
 import { useScenery } from '../map/use-scenery';
-import { CauseBadge, type Column, Empty, formatCount, Loading, Muted, Panel, Stack, Table, Time } from '../ui';
+import {
+  CauseBadge,
+  type Column,
+  Empty,
+  formatCount,
+  Loading,
+  Muted,
+  Panel,
+  PendingBadge,
+  Stack,
+  Table,
+  Time,
+} from '../ui';
 import { Legend } from '../ui/chart';
 import { Crowd } from './crowd';
 import styles from './live.module.css';
@@ -25,12 +37,10 @@ const COLUMNS: Column<Correction>[] = [
   {
     header: 'Player',
     wrap: true,
-    cell: ({ name, cause, verdict }) => (
+    cell: ({ name, cause, verdict, isPending }) => (
       <Stack gap={1}>
         {name}
-        <span>
-          <CauseBadge cause={cause} verdict={verdict} />
-        </span>
+        <span>{isPending ? <PendingBadge /> : <CauseBadge cause={cause} verdict={verdict} />}</span>
       </Stack>
     ),
   },

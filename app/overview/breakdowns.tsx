@@ -1,20 +1,37 @@
 import type { ReactNode } from 'react';
-import { VERDICTS } from '@/lib/model/finding';
 import { type CohortFilter, DIMENSIONS, type Series } from '@/lib/model/operations';
+import { buildThatStandsOut } from '@/lib/operations/compare';
 import { links, useUrlState, withQuery } from '../data';
-import { DIMENSION_LABELS } from '../filters/cohort';
-import { CAUSE_LABELS, formatCount, formatNumber, Mark, Muted, markColour, Panel, Select } from '../ui';
+import { DIMENSION_LABELS, filterOf } from '../filters/cohort';
+import {
+  CAUSE_LABELS,
+  formatCount,
+  formatNumber,
+  formatPercent,
+  LinkButton,
+  Mark,
+  Muted,
+  markColour,
+  Panel,
+  Select,
+} from '../ui';
 import { Ranking } from '../ui/chart';
+import styles from './overview.module.css';
+import { countOfShare, SHARES } from './shares';
 
 const MAX_CAUSES = 6;
 
 export function Causes({
-  series: { causes, start, end },
+  series: { causes: counted, total, start, end },
   filter,
 }: {
   series: Series;
   filter: CohortFilter;
 }): ReactNode {
+  const causes = counted
+    .map((one) => (one.cause === 'unknown' ? { ...one, corrections: one.corrections - total.pending } : one))
+    .filter(({ corrections }) => corrections > 0)
+    .sort((one, other) => other.corrections - one.corrections);
   const entries = causes.slice(0, MAX_CAUSES).map(({ cause, verdict, corrections }) => ({
     key: `${cause} ${verdict}`,
     href: links.findings({ ...filter, kind: 'pull-back', cause, verdict, start, end }),
@@ -32,30 +49,56 @@ export function Causes({
       {entries.length > 0 ? (
         <Ranking label="Causes" entries={entries} />
       ) : (
-        <Muted>No corrections in this period.</Muted>
+        <Muted>
+          {total.pending > 0 ? 'The first corrections are being diagnosed.' : 'No corrections in this period.'}
+        </Muted>
       )}
     </Panel>
   );
 }
 
-export function Origins({ series: { breakdown } }: { series: Series }): ReactNode {
+/** After a bad deploy, this is the answer, whichever ranking is on show. */
+function SuspectBuild({ series: { breakdown, start, end } }: { series: Series }): ReactNode {
+  const [query] = useUrlState();
+  const found = buildThatStandsOut(breakdown.build);
+  if (!found) return null;
+  const { suspect, usual } = found;
+  const range = query.start === undefined ? {} : { start, end };
+  return (
+    <div className={styles.suspect}>
+      <span>
+        <strong>Build {suspect.value}</strong> pulls back {formatPercent(suspect.pulledShare)} of players, against{' '}
+        {formatPercent(usual.pulledShare)} on {usual.value}.
+      </span>
+      <LinkButton
+        small
+        href={withQuery('/compare', { ...filterOf(query), ...range, before: usual.value, after: suspect.value })}
+      >
+        Compare
+      </LinkButton>
+    </div>
+  );
+}
+
+export function Origins({ series }: { series: Series }): ReactNode {
+  const { breakdown } = series;
   const [query, setQuery] = useUrlState();
   const known = DIMENSIONS.filter((name) => breakdown[name].length > 0);
   // Once a server is chosen, the next question is which of its builds or maps.
   const by = known.find((name) => name === query.by) ?? known.find((name) => query[name] === undefined) ?? 'server';
   const topRate = Math.max(...breakdown[by].map(({ rate }) => rate ?? 0));
-  const entries = breakdown[by].map(({ value, rate, corrections, byVerdict }) => ({
-    key: value,
-    href: withQuery('/', { ...query, [by]: value, by: undefined }),
-    name: value,
+  const entries = breakdown[by].map((row) => ({
+    key: row.value,
+    href: withQuery('/', { ...query, [by]: row.value, by: undefined }),
+    name: row.value,
     value: (
       <>
-        {formatNumber(rate)} <Muted>({formatCount(corrections)})</Muted>
+        {formatNumber(row.rate)} <Muted>({formatCount(row.corrections)})</Muted>
       </>
     ),
-    parts: VERDICTS.map((verdict) => ({
-      colour: markColour(verdict),
-      share: rate ? (rate / topRate) * (byVerdict[verdict] / corrections) : 0,
+    parts: SHARES.map((share) => ({
+      colour: markColour(share),
+      share: row.rate ? (row.rate / topRate) * (countOfShare(row, share) / row.corrections) : 0,
     })),
   }));
   const choice = (
@@ -69,7 +112,8 @@ export function Origins({ series: { breakdown } }: { series: Series }): ReactNod
     />
   );
   return (
-    <Panel title="Where" description="Rate" actions={choice}>
+    <Panel title="Where" description="Rate (count)" actions={choice}>
+      <SuspectBuild series={series} />
       {entries.length > 0 ? (
         <Ranking label={`By ${DIMENSION_LABELS[by].toLowerCase()}`} entries={entries} />
       ) : (

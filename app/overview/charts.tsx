@@ -17,10 +17,10 @@ import {
   Row,
   Segmented,
   Time,
-  VERDICT_LABELS,
 } from '../ui';
 import { type ChartNote, type ChartSeries, Legend, TimeChart, type TimeChartProps } from '../ui/chart';
 import styles from './overview.module.css';
+import { countOfShare, SHARE_LABELS, SHARES } from './shares';
 
 const PERCENTILE_LOOKS = [
   { label: 'p50', colour: 'var(--text-muted)', dash: undefined },
@@ -99,13 +99,14 @@ export function Charts({ series, filter }: { series: Series; filter: CohortFilte
 
   // Units are corrected too, and without players there is no rate to draw.
   const isCount = show === 'count' || (show === undefined && total.rate === null);
-  const bars = VERDICTS.map((verdict) => ({
-    label: VERDICT_LABELS[verdict],
-    mark: verdict,
-    colour: markColour(verdict),
-    values: valuesOf(({ byVerdict, corrections, rate }) =>
-      isCount ? byVerdict[verdict] : rate && (rate * byVerdict[verdict]) / corrections,
-    ),
+  const bars = SHARES.map((share) => ({
+    label: SHARE_LABELS[share],
+    mark: share,
+    colour: markColour(share),
+    values: valuesOf((point) => {
+      const count = countOfShare(point, share);
+      return isCount ? count : point.rate && (point.rate * count) / point.corrections;
+    }),
   }));
   const switcher = (
     <Segmented
@@ -142,9 +143,14 @@ export function Charts({ series, filter }: { series: Series; filter: CohortFilte
               href={links.findings({ ...filter, kind: 'pull-back', verdict, start, end })}
               prefetch={false}
             >
-              <Mark kind={verdict} /> {VERDICT_LABELS[verdict]} <b>{formatCount(total.byVerdict[verdict])}</b>
+              <Mark kind={verdict} /> {SHARE_LABELS[verdict]} <b>{formatCount(countOfShare(total, verdict))}</b>
             </Link>
           ))}
+          {total.pending > 0 && (
+            <span className={styles.verdict}>
+              <Mark kind="pending" /> {SHARE_LABELS.pending} <b>{formatCount(total.pending)}</b>
+            </span>
+          )}
         </Row>
       </Panel>
       {small(

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { CohortFilter, Percentiles, Summary } from '@/lib/model/operations';
 import { links } from '../data';
-import { formatCount, formatNumber, formatPercent, NO_VALUE, plural, Stat, Stats } from '../ui';
+import { formatNumber, formatPercent, plural, Stat, Stats } from '../ui';
 
 interface HeadlineProps {
   summary: Summary;
@@ -40,14 +40,14 @@ export function Headline({ summary: { total, start, end }, filter, isNow }: Head
     <Stats>
       <Stat
         label="Players online"
-        value={total.players === null ? NO_VALUE : formatCount(Math.round(total.players))}
+        value={formatNumber(total.players !== null && total.players >= 1 ? Math.round(total.players) : total.players)}
         detail={isNow ? 'Now' : 'On average'}
         href={sessions}
       />
       <Stat
         label="Correction rate"
         value={formatNumber(total.rate)}
-        unit="/ player-min"
+        unit={total.rate === null ? undefined : '/ player-min'}
         detail={hasData ? `${plural(total.corrections, 'correction')}${isNow ? ', last min' : ''}` : `No data ${when}`}
         href={pullBacks}
       />

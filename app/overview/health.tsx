@@ -17,7 +17,7 @@ const ADVICE: Record<Verdict, string> = {
   client: 'Most come from stalling or drifting clients: one for the client engineers.',
   bug: 'Most come from a bug in the game: one for the engineers.',
   cheat: 'Most come from cheats: one for the GMs.',
-  unknown: 'Most are not explained yet.',
+  unknown: 'The recording does not tell the cause of most.',
 };
 
 function namesOf(servers: string[]): string {
@@ -74,7 +74,7 @@ function Situation({ pulse, filter }: { pulse: Pulse; filter: CohortFilter }): R
           , the worst rate on <Link href={links.server(worst.server)}>{worst.server}</Link>
         </>
       )}
-      . {ADVICE[verdict]}
+      . {total.pending > total.corrections / 2 ? 'Most are still being diagnosed.' : ADVICE[verdict]}
     </Notice>
   );
 }

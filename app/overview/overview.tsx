@@ -1,11 +1,12 @@
-import type { ReactNode } from 'react';
-import { HOUR_MS } from '@/lib/model/durations';
+import { type ReactNode, useState } from 'react';
+import { MINUTE_MS } from '@/lib/model/durations';
 import type { CohortFilter, Pulse, Series } from '@/lib/model/operations';
 import type { TimeRange } from '@/lib/model/page';
 import { useLive, useUrlState } from '../data';
 import { CohortFilters, filterOf } from '../filters/cohort';
-import { PeriodPicker, periodOf, showRange } from '../filters/period';
-import { Button, Loaded, Notice, PageHeader, Row, Stack, Time } from '../ui';
+import { LatestRecording } from '../filters/latest-recording';
+import { PeriodPicker, periodOf, SPANS_MS, type Span } from '../filters/period';
+import { Loaded, PageHeader, Row, Stack } from '../ui';
 import { Causes, Origins } from './breakdowns';
 import { Charts } from './charts';
 import { Headline } from './headline';
@@ -26,36 +27,26 @@ function Now({ filter }: { filter: CohortFilter }): ReactNode {
   );
 }
 
-function DataElsewhere({ extent, shown }: { extent: TimeRange; shown: TimeRange }): ReactNode {
-  if (extent.end >= shown.start && extent.start <= shown.end) return null;
-  const lastHour = { start: Math.max(extent.start, extent.end + 1 - HOUR_MS), end: extent.end };
-  return (
-    <Notice
-      action={
-        <Button small onClick={() => showRange(lastHour)}>
-          Show it
-        </Button>
-      }
-    >
-      Nothing was recorded in this period. The latest recording ends at <Time t={extent.end} />.
-    </Notice>
-  );
+/** A recording that has only just begun would be a sliver at the edge of a quarter of an hour. */
+function openingSpan(extent: TimeRange | null): Span {
+  return extent && Date.now() - extent.start > SPANS_MS['5m'] + MINUTE_MS ? '15m' : '5m';
 }
 
 export function Overview({ extent }: { extent: TimeRange | null }): ReactNode {
   const [query] = useUrlState();
   const filter = filterOf(query);
-  const period = periodOf(query, '15m');
+  const [span] = useState(() => openingSpan(extent));
+  const period = periodOf(query, span);
   const isNow = period.end === undefined;
   const series = useLive<Series>('series', { ...filter, ...period });
   return (
     <>
-      <PageHeader title="Overview" actions={<PeriodPicker fallback="15m" />}>
+      <PageHeader title="Overview" actions={<PeriodPicker fallback={span} />}>
         <Row>
           <CohortFilters />
         </Row>
       </PageHeader>
-      {extent && series.data && <DataElsewhere extent={extent} shown={series.data} />}
+      {series.data && !series.data.points.some(Boolean) && <LatestRecording filter={filter} shown={series.data} />}
       {isNow ? (
         <Now filter={filter} />
       ) : (
@@ -66,8 +57,8 @@ export function Overview({ extent }: { extent: TimeRange | null }): ReactNode {
           <div className={styles.columns}>
             <Charts series={data} filter={filter} />
             <Stack>
-              <Causes series={data} filter={filter} />
               <Origins series={data} />
+              <Causes series={data} filter={filter} />
             </Stack>
           </div>
         )}

@@ -54,7 +54,7 @@ const CASE_COLUMNS: Column<Case>[] = [
 ];
 
 const FINDING_COLUMNS: Column<Finding>[] = [
-  { header: 'When', width: 160, cell: ({ start }) => <Time t={start} /> },
+  { header: 'Began', width: 160, cell: ({ start }) => <Time t={start} /> },
   { header: 'Cause', width: 170, cell: ({ cause, verdict }) => <CauseBadge cause={cause} verdict={verdict} /> },
   { header: 'What happened', wrap: true, cell: ({ summary }) => summary },
   { header: 'Server', width: 100, cell: ({ server }) => server ?? NO_VALUE },
@@ -76,7 +76,7 @@ const SESSION_COLUMNS: Column<PlayerSession>[] = [
   { header: 'Map', cell: ({ map }) => map ?? NO_VALUE },
   { header: 'Findings', wrap: true, cell: ({ findings }) => <FindingCounts counts={findings} /> },
   { header: 'Length', numeric: true, cell: ({ start, end }) => formatDuration(end - start) },
-  { header: 'Pull-backs', numeric: true, cell: ({ corrections }) => formatCount(corrections) },
+  { header: 'Corrections', numeric: true, cell: ({ corrections }) => formatCount(corrections) },
 ];
 
 function Totals({ profile }: { profile: PlayerProfile }): ReactNode {
@@ -110,7 +110,7 @@ function Totals({ profile }: { profile: PlayerProfile }): ReactNode {
         href={links.findings({ player })}
       />
       <Stat
-        label="Undecided"
+        label="Unknown"
         value={formatCount(unknown)}
         detail={scope ?? 'the recording does not say'}
         href={links.findings({ player, verdict: 'unknown' })}

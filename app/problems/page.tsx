@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import type { TimeRange } from '@/lib/model/page';
 import { PROBLEM_STATES, type Problem } from '@/lib/model/problem';
 import { useLiveRefresh, usePaged, useUrlState, withQuery } from '../data';
+import { FilteredList } from '../filters/filtered-list';
 import { FindingFilters } from '../filters/findings';
 import {
   Ago,
@@ -12,9 +13,7 @@ import {
   formatCount,
   LinkButton,
   Page,
-  PagedTable,
   PageHeader,
-  Panel,
   Segmented,
   Select,
   VerdictBadge,
@@ -49,14 +48,11 @@ export default function ProblemsPage(): ReactNode {
   const paged = usePaged<Problem>('/problems', { ...filters, state, order }, { refetchMs: 10_000 });
   useLiveRefresh('problems', '/problems');
   const times = paged.items?.flatMap(({ firstSeen, lastSeen }) => [firstSeen, lastSeen]) ?? [];
-  const empty =
-    state || Object.keys(filters).length > 0 ? (
-      <Empty title="No problem matches" action={<LinkButton href="/problems">Clear the filters</LinkButton>} />
-    ) : (
-      <Empty title="No problems" action={<LinkButton href="/connect">Check the connection</LinkButton>}>
-        A healthy game has none.
-      </Empty>
-    );
+  const empty = (
+    <Empty title="No problems" action={<LinkButton href="/connect">Check the connection</LinkButton>}>
+      A healthy game has none.
+    </Empty>
+  );
   const actions = (
     <>
       <Segmented
@@ -72,16 +68,14 @@ export default function ProblemsPage(): ReactNode {
     <Page>
       <PageHeader title="Problems" description="Findings with one cause and origin, as one row." actions={actions} />
       <FindingFilters />
-      <Panel flush>
-        <PagedTable
-          label="Problems"
-          paged={paged}
-          columns={columnsOver({ start: Math.min(...times), end: Math.max(...times) })}
-          keyOf={({ id }) => id}
-          hrefOf={({ id }) => withQuery('/findings', { ...filters, problem: id })}
-          empty={empty}
-        />
-      </Panel>
+      <FilteredList
+        label="Problems"
+        paged={paged}
+        columns={columnsOver({ start: Math.min(...times), end: Math.max(...times) })}
+        hrefOf={({ id }) => withQuery('/findings', { ...filters, problem: id })}
+        isFiltered={state !== undefined || Object.keys(filters).length > 0}
+        empty={empty}
+      />
     </Page>
   );
 }

@@ -48,7 +48,8 @@ function FromFinding({ view, id, write }: { view: View; id: string; write: Write
       ...view,
       ...found,
       t: view.t ?? found.t,
-      range: view.range ?? found.range,
+      // The finding's own range may not reach a moment deep within it.
+      range: view.range ?? (view.t === undefined || view.t <= found.range.end ? found.range : undefined),
       subject: { session: data.session },
     };
     return <Workbench view={opened} linked={data} onViewChange={write} />;

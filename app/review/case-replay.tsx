@@ -11,7 +11,7 @@ import { usePlayerState, useReplay, useWatched } from '../replay/use-replay';
 import { Button, Empty, IconButton, LinkButton, Loaded, Select, Time } from '../ui';
 import styles from './case.module.css';
 import { EvidenceChartPanel } from './evidence-chart';
-import { reachLayer } from './reach-layer';
+import { reachLayers } from './reach-layer';
 import { useKeys } from './use-keys';
 
 /** What a GM needs. The engineer's other layers are in the menu. */
@@ -30,7 +30,7 @@ function Recorded({ moment }: { moment: Moment }): ReactNode {
   const { wantsToPlay, speed, outline } = usePlayerState(replay);
   const playheadT = useWatched(replay.readableScene).t;
   const frame = useRef<HTMLDivElement>(null);
-  const layers = useMemo(() => (reach ? [reachLayer(reach)] : []), [reach]);
+  const layers = useMemo(() => (reach ? reachLayers(reach) : undefined), [reach]);
 
   function showMoment(): void {
     player.pause();

@@ -6,7 +6,7 @@ import type { Moment } from '@/lib/model/moment';
 import { CHARGE_MEANINGS, describeEntry, describeWithdrawal, excuseOf } from '@/lib/review/words';
 import { links } from '../data';
 import { PlayerHistory } from '../player/player-history';
-import { Badge, Muted, Notice, plural, Row, Time } from '../ui';
+import { Badge, formatDuration, Muted, Notice, plural, Row, Time } from '../ui';
 import { ChargeBadge } from './badges';
 import styles from './case.module.css';
 import { ComparisonStrip } from './comparison-strip';
@@ -57,7 +57,8 @@ function Accusation({ exhibit: { finding, withdrawal } }: { exhibit: Exhibit }):
       <Row>
         <ChargeBadge charge={finding.cause} />
         <Muted>
-          <Time t={finding.peak} /> ·{' '}
+          <Time t={finding.start} />
+          {finding.end - finding.start >= 1000 && `, for ${formatDuration(finding.end - finding.start)}`} ·{' '}
           {[finding.map, finding.server, finding.role === 'unit' && 'one of their units'].filter(Boolean).join(' · ')}
         </Muted>
       </Row>
@@ -89,8 +90,8 @@ function Testimony({ report }: { report: Report }): ReactNode {
 
 function EvidenceList({ file, momentId, onChoose }: DossierProps): ReactNode {
   const items = [
-    ...file.exhibits.map(({ finding: { id, cause, peak, summary }, isDecided, withdrawal }) => {
-      return { id, charge: cause, t: peak, text: summary, isDecided, isWithdrawn: !!withdrawal, isRecorded: true };
+    ...file.exhibits.map(({ finding: { id, cause, start, summary }, isDecided, withdrawal }) => {
+      return { id, charge: cause, t: start, text: summary, isDecided, isWithdrawn: !!withdrawal, isRecorded: true };
     }),
     ...file.reports.map(({ id, kind, t, text, session, isDecided }) => {
       return { id, charge: kind, t, text, isDecided, isWithdrawn: false, isRecorded: session !== null };

@@ -1,5 +1,6 @@
 import type { Reach } from '@/lib/model/moment';
-import type { MapFrame, MapLayer } from '../map/layer';
+import type { MapFrame } from '../map/layer';
+import type { ExtraLayers } from '../replay/layers';
 import { drawLabel, labelWidth, lineBetween, screenOf, strokeCased } from '../replay/layers/paint';
 
 /** Ends nearer than this share the room with the player and the pull-back's label, so only one is named, above. */
@@ -31,32 +32,30 @@ function drawEnds(frame: MapFrame, { from, to, isExceeded }: Reach): void {
     drawLabel(
       frame,
       end.label,
-      { x: end.x + side * (labelWidth(frame, end.label, 600) / 2 + 18), y: end.y - 6 },
+      { x: end.x + side * (labelWidth(frame, end.label, 600) / 2 + 18), y: end.y - 10 },
       end.color,
     );
   }
 }
 
-/** Where an honest player could have got to, and where this one did. */
-export function reachLayer(reach: Reach): MapLayer {
-  const { outline, closedTiles } = reach;
-  return {
-    draw(frame) {
-      const { context, viewport, theme } = frame;
-      const area = new Path2D();
-      viewport.tracePolygon(area, outline);
-      const open = new Path2D();
-      open.rect(0, 0, viewport.width, viewport.height);
-      for (const [col, row] of closedTiles) viewport.traceTiles(open, col, row);
+function drawArea(frame: MapFrame, { outline, closedTiles }: Reach): void {
+  const { context, viewport, theme } = frame;
+  const area = new Path2D();
+  viewport.tracePolygon(area, outline);
+  const open = new Path2D();
+  open.rect(0, 0, viewport.width, viewport.height);
+  for (const [col, row] of closedTiles) viewport.traceTiles(open, col, row);
 
-      context.save();
-      context.clip(open, 'evenodd');
-      context.fillStyle = theme.color('--ok');
-      context.globalAlpha = 0.3;
-      context.fill(area);
-      context.restore();
-      strokeCased(frame, area, { color: theme.color('--ok'), width: 2 });
-      drawEnds(frame, reach);
-    },
-  };
+  context.save();
+  context.clip(open, 'evenodd');
+  context.fillStyle = theme.color('--ok');
+  context.globalAlpha = 0.3;
+  context.fill(area);
+  context.restore();
+  strokeCased(frame, area, { color: theme.color('--ok'), width: 2 });
+}
+
+/** Where an honest player could have got to, and where this one did. */
+export function reachLayers(reach: Reach): ExtraLayers {
+  return { under: { draw: (frame) => drawArea(frame, reach) }, over: { draw: (frame) => drawEnds(frame, reach) } };
 }

@@ -5,6 +5,7 @@ import type { Session } from '@/lib/model/session';
 import { links, usePaged, useUrlState } from '../data';
 import { FilterChips } from '../filters/chips';
 import { CohortFilters } from '../filters/cohort';
+import { FilteredList } from '../filters/filtered-list';
 import { RangePicker, rangeOf, showRange } from '../filters/period';
 import {
   type Column,
@@ -17,9 +18,7 @@ import {
   NO_VALUE,
   optionsOf,
   Page,
-  PagedTable,
   PageHeader,
-  Panel,
   Row,
   SESSION_ROLE_LABELS,
   SearchInput,
@@ -44,12 +43,6 @@ const COLUMNS: Column<Session>[] = [
 export default function SessionsPage(): ReactNode {
   const [query, setQuery] = useUrlState();
   const paged = usePaged<Session>('/sessions', query, { refetchMs: 5000 });
-  const empty =
-    Object.keys(query).length > 0 ? (
-      <Empty title="No session matches" action={<LinkButton href="/sessions">Clear the filters</LinkButton>} />
-    ) : (
-      <Empty title="No sessions yet" action={<LinkButton href="/connect">Connect a game</LinkButton>} />
-    );
   return (
     <Page>
       <PageHeader title="Sessions" description="Each is one player's or unit's stay on one server." />
@@ -75,16 +68,14 @@ export default function SessionsPage(): ReactNode {
           onChange={(live) => setQuery({ live: live || null })}
         />
       </Row>
-      <Panel flush>
-        <PagedTable
-          label="Sessions"
-          paged={paged}
-          columns={COLUMNS}
-          keyOf={({ id }) => id}
-          hrefOf={({ id }) => links.replay(id)}
-          empty={empty}
-        />
-      </Panel>
+      <FilteredList
+        label="Sessions"
+        paged={paged}
+        columns={COLUMNS}
+        hrefOf={({ id }) => links.replay(id)}
+        isFiltered={Object.keys(query).length > 0}
+        empty={<Empty title="No sessions yet" action={<LinkButton href="/connect">Connect a game</LinkButton>} />}
+      />
     </Page>
   );
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Cause, Verdict } from '@/lib/model/finding';
-import { CAUSE_LABELS, VERDICT_LABELS } from '@/lib/model/labels';
+import { CAUSE_LABELS, PENDING_LABEL, VERDICT_LABELS } from '@/lib/model/labels';
 import styles from './feedback.module.css';
 import { Mark, markColour } from './marks';
 import { type Tone, toneStyle } from './tone';
@@ -29,6 +29,15 @@ export function VerdictBadge({ verdict, children }: { verdict: Verdict; children
       <Mark kind={verdict} />
       {children ?? VERDICT_LABELS[verdict]}
     </span>
+  );
+}
+
+export function PendingBadge(): ReactNode {
+  return (
+    <Badge>
+      <Mark kind="pending" />
+      {PENDING_LABEL}
+    </Badge>
   );
 }
 

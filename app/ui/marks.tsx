@@ -13,7 +13,7 @@ import type { ReactNode } from 'react';
 import type { Verdict } from '@/lib/model/finding';
 
 /** The verdicts `client` and `server` look like the sides that they are named for. */
-export type MarkKind = Verdict | 'correction';
+export type MarkKind = Verdict | 'correction' | 'pending';
 
 const SHAPES: Record<MarkKind, SymbolType> = {
   client: symbolCircle,
@@ -23,6 +23,7 @@ const SHAPES: Record<MarkKind, SymbolType> = {
   bug: symbolCross,
   cheat: symbolStar,
   unknown: symbolWye,
+  pending: symbolCircle,
 };
 
 /** For CSS and SVG. Canvas code takes the same colours from `readPalette`. */
@@ -32,14 +33,18 @@ export function markColour(kind: MarkKind): string {
 
 /** The shape as SVG path data about the origin, which `new Path2D(…)` also takes. */
 export function markPath(kind: MarkKind, radiusPx: number): string {
-  const areaFactor = kind === 'correction' ? 4 : kind === 'client' || kind === 'server' ? Math.PI : 2.3;
+  const areaFactor = kind === 'correction' ? 4 : ['client', 'server', 'pending'].includes(kind) ? Math.PI : 2.3;
   return symbol(SHAPES[kind], areaFactor * radiusPx ** 2)() ?? '';
 }
 
 export function Mark({ kind }: { kind: MarkKind }): ReactNode {
   return (
     <svg width={12} height={12} viewBox="-6 -6 12 12" aria-hidden="true" style={{ flex: 'none' }}>
-      <path d={markPath(kind, 4.2)} fill={markColour(kind)} />
+      <path
+        d={markPath(kind, 4.2)}
+        fill={markColour(kind)}
+        stroke={kind === 'pending' ? 'var(--text-muted)' : undefined}
+      />
     </svg>
   );
 }

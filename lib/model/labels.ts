@@ -11,6 +11,8 @@ export const VERDICT_LABELS: Record<Verdict, string> = {
   unknown: 'Unknown',
 };
 
+export const PENDING_LABEL = 'Being diagnosed';
+
 export const KIND_LABELS: Record<FindingKind, string> = {
   'pull-back': 'Pull-back',
   divergence: 'Divergence',
@@ -44,7 +46,7 @@ export const CAUSE_LABELS: Record<Cause, string> = {
   'wall-hack': 'Wall hack',
   'root-ignored': 'Root ignored',
   'speed-outlier': 'Unusually fast',
-  unknown: 'Undecided',
+  unknown: 'Unknown cause',
 };
 
 export const USER_ROLE_LABELS: Record<UserRole, string> = {

@@ -19,6 +19,8 @@ export type Percentiles = [p50: number, p95: number, p99: number];
 export interface Counts {
   corrections: number;
   byVerdict: Record<Verdict, number>;
+  /** How many of the `unknown` ones are only waiting for diagnosis. */
+  pending: number;
   playerMinutes: number;
   /** Corrections for each player-minute; `null` where nobody played. */
   rate: number | null;
@@ -55,12 +57,16 @@ export interface Annotation {
   server: string | null;
 }
 
+export interface BreakdownRow extends Counts, Pick<Figures, 'pulledShare'> {
+  value: string;
+}
+
 export interface Series extends Summary {
   stepMs: number;
   /** `null` for a step in which nothing was recorded. */
   points: (Figures | null)[];
   /** For each dimension, the values with the highest rates. */
-  breakdown: Record<Dimension, (Counts & { value: string })[]>;
+  breakdown: Record<Dimension, BreakdownRow[]>;
   annotations: Annotation[];
 }
 
@@ -125,6 +131,8 @@ export interface LiveScene {
     row: number;
     cause: Cause;
     verdict: Verdict;
+    /** Diagnosis has not reached it. */
+    isPending?: boolean;
   }[];
 }
 

@@ -62,6 +62,9 @@ export interface Bookmark extends TimeRange {
 }
 
 /** A session that a search by name and rough time led to. */
+/** `sessionName` is the name in the `join` of the mark's session. */
+export type ListedMark = MarkEvent & { sessionName?: string };
+
 export interface Sighting {
   session: Session;
   /** The moment of the session that is nearest to the time asked for. */

@@ -1,5 +1,5 @@
 import type { Cause, Verdict } from '../model/finding';
-import type { Figures, Summary } from '../model/operations';
+import type { BreakdownRow, Figures, Summary } from '../model/operations';
 
 export type Change = 'worse' | 'better' | 'unclear' | 'too-little-play';
 
@@ -16,11 +16,16 @@ export const MIN_PLAYER_MINUTES = 10;
 /** Stricter than the usual 2, because one player's minutes are not independent of each other. */
 const CLEAR_STANDARD_ERRORS = 3;
 
+/** In a large game the smallest difference is clear, and still not worth a word. */
+const STANDING_OUT_FACTOR = 1.5;
+
+type Sample = Pick<Figures, 'playerMinutes' | 'pulledShare'>;
+
 /**
  * Whether the share of players pulled back differs by more than chance would explain. Corrections themselves
  * come in bursts of hundreds, so a test on their number would call one unlucky player a regression.
  */
-export function judgeChange(before: Figures, after: Figures): Change {
+export function judgeChange(before: Sample, after: Sample): Change {
   const [sizeBefore, sizeAfter] = [before.playerMinutes, after.playerMinutes];
   if (Math.min(sizeBefore, sizeAfter) < MIN_PLAYER_MINUTES) return 'too-little-play';
   const [shareBefore, shareAfter] = [before.pulledShare ?? 0, after.pulledShare ?? 0];
@@ -28,6 +33,17 @@ export function judgeChange(before: Figures, after: Figures): Change {
   const standardError = Math.sqrt(pooled * (1 - pooled) * (1 / sizeBefore + 1 / sizeAfter));
   if (Math.abs(shareAfter - shareBefore) <= CLEAR_STANDARD_ERRORS * standardError) return 'unclear';
   return shareAfter > shareBefore ? 'worse' : 'better';
+}
+
+/** The build that pulls back most players, where it is clearly worse than the most played other build. */
+export function buildThatStandsOut(builds: BreakdownRow[]): { suspect: BreakdownRow; usual: BreakdownRow } | undefined {
+  const shareOf = ({ pulledShare }: BreakdownRow): number => pulledShare ?? 0;
+  const [suspect, ...others] = builds
+    .filter(({ playerMinutes }) => playerMinutes >= MIN_PLAYER_MINUTES)
+    .sort((one, other) => shareOf(other) - shareOf(one));
+  const [usual] = others.sort((one, other) => other.playerMinutes - one.playerMinutes);
+  if (!usual || judgeChange(usual, suspect) !== 'worse') return undefined;
+  return shareOf(suspect) >= STANDING_OUT_FACTOR * shareOf(usual) ? { suspect, usual } : undefined;
 }
 
 /** Every cause of either side, the largest rise first. */

@@ -37,7 +37,7 @@ export function countsOf(totals: Totals): Counts {
   }
   const playerMinutes = totals[Slot.PlayerMs] / MINUTE_MS;
   const rate = playerMinutes > 0 ? rounded(corrections / playerMinutes) : null;
-  return { corrections, byVerdict, playerMinutes: rounded(playerMinutes), rate };
+  return { corrections, byVerdict, pending: totals[Slot.Pending], playerMinutes: rounded(playerMinutes), rate };
 }
 
 export function pulledShareOf(pulledBack: number, present: number): number | null {

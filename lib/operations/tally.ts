@@ -12,6 +12,8 @@ export const Slot = {
   /** Of those, the ones with a correction in that minute. */
   PulledBack: 2,
   Verdicts: 3,
+  /** Of the corrections counted as unknown, those that diagnosis has not reached. Only the last minutes have any. */
+  Pending: 15,
   Outcomes: 16,
   Distances: 528,
   Rtts: 736,
@@ -58,6 +60,7 @@ const CAUSE_CODES: Record<Cause, number> = {
 export interface Outcome {
   cause: Cause;
   verdict: Verdict;
+  isPending?: boolean;
 }
 
 /** Sparse: one cohort in one step. */
@@ -95,6 +98,7 @@ export function bucketSlot(histogram: HistogramSlot, value: number): number {
 export function countCorrection(tally: Tally, outcome: Outcome, distanceTiles: number | null, amount = 1): void {
   bump(tally, Slot.Verdicts + VERDICT_CODES[outcome.verdict], amount);
   bump(tally, outcomeSlot(outcome), amount);
+  if (outcome.isPending) bump(tally, Slot.Pending, amount);
   if (distanceTiles !== null) bump(tally, bucketSlot(Slot.Distances, distanceTiles), amount);
 }
 

@@ -34,7 +34,11 @@ function breakdownOf(byCohort: Map<number, Totals>, cohorts: Cohorts): Series['b
       const value = cohorts.all[id][dimension];
       if (value !== null && !isFrameCohort(cohorts.all[id])) addTotals(entryOf(byValue, value, briefTotals), totals);
     }
-    const rows = [...byValue].map(([value, totals]) => ({ value, ...countsOf(totals) }));
+    const rows = [...byValue].map(([value, totals]) => ({
+      value,
+      ...countsOf(totals),
+      pulledShare: pulledShareOf(totals[Slot.PulledBack], totals[Slot.Present]),
+    }));
     const rankOf = (row: (typeof rows)[number]): number =>
       row.corrections / Math.max(row.playerMinutes, RANKING_MINUTES);
     rows.sort((one, other) => rankOf(other) - rankOf(one) || one.value.localeCompare(other.value));

@@ -1,9 +1,8 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { BookmarkQuery } from '@/db/workbench';
 import { UserError } from '@/lib/model/errors';
-import type { MarkEvent } from '@/lib/model/events';
 import type { Page, PageQuery, TimeRange } from '@/lib/model/page';
-import type { Bookmark, ClientLogInfo, Subject } from '@/lib/model/replay';
+import type { Bookmark, ClientLogInfo, ListedMark, Subject } from '@/lib/model/replay';
 import { serverStream, sessionStream } from '@/lib/model/stream';
 import type { Core } from '../engine/core';
 import type { Neighbours } from './neighbours';
@@ -37,8 +36,11 @@ export class Workbench {
     });
   }
 
-  async marks(query: PageQuery & Partial<TimeRange> & { player?: string; server?: string }): Promise<Page<MarkEvent>> {
-    return this.core.store.landmarks.list({ ...query, type: 'mark', newestFirst: true });
+  async marks(query: PageQuery & Partial<TimeRange> & { player?: string; server?: string }): Promise<Page<ListedMark>> {
+    const { items, next } = await this.core.store.landmarks.list({ ...query, type: 'mark', newestFirst: true });
+    const sessions = await this.core.sessions.getMany([...new Set(items.flatMap(({ session }) => session ?? []))]);
+    const names = new Map<string | undefined, string | null>(sessions.map(({ id, name }) => [id, name]));
+    return { items: items.map((mark) => ({ ...mark, sessionName: names.get(mark.session) ?? undefined })), next };
   }
 
   async bookmarks(query: BookmarkQuery): Promise<Page<Bookmark>> {

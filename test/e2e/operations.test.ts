@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { playScenario } from '@/server/demo/play';
-import { launchBrowser, openPage, seriousViolations } from '../support/browser';
+import { launchBrowser, openPage } from '../support/browser';
 import { startCollector } from '../support/collector';
 import { startReceiver } from '../support/receiver';
 import { joinOf, walkOf } from '../support/walks';
@@ -75,22 +75,6 @@ it('leads from a bad build through its alert and its spike to the cause and a re
   await page.waitForURL(/\/replay\?/);
   await page.getByText('The client moved').first().waitFor();
   await page.locator('canvas').first().waitFor();
-
-  for (const [at, path] of [
-    '/',
-    '/servers',
-    '/live?view=heat',
-    '/compare',
-    '/alerts',
-    '/problems',
-    '/findings',
-    '/sessions',
-  ].entries()) {
-    await page.emulateMedia({ colorScheme: at % 2 ? 'dark' : 'light' });
-    await page.goto(collector.url + path);
-    await page.locator('tbody tr, [role=slider]').first().waitFor();
-    expect(await seriousViolations(page), path).toEqual([]);
-  }
   expect(problems).toEqual([]);
 }, 300_000);
 

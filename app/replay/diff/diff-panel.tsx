@@ -23,10 +23,11 @@ import {
   Segmented,
   Stack,
 } from '../../ui';
-import { type ReplayProps, useWatched } from '../use-replay';
+import { type ReplayProps, usePlayerPart, useWatched } from '../use-replay';
 import styles from './diff.module.css';
 import { DiffFiles } from './diff-files';
 import { DiffTable } from './diff-table';
+import { FindingLead } from './finding-lead';
 import { type SessionDiff, useDiff } from './use-diff';
 
 const FILTERS = [
@@ -90,11 +91,14 @@ function Diff({
   const [filter, setFilter] = useState<(typeof FILTERS)[number]['value']>('compared');
   // Rows that are aligned by time differ by latency alone, so they name neither a cause nor a shift.
   const isByFrame = logs.alignedBy === 'frame';
-  const [verdict, suggestion] = useMemo(
-    () =>
-      isByFrame ? ([judgeDiff(diff, replay.map.scenery.geometryAt(replay.player.t)), suggestShift(diff)] as const) : [],
-    [diff, replay, isByFrame],
+  const findings = usePlayerPart(replay, 'outline')?.findings ?? [];
+  // Diagnosis has read the same claims along with effects, stalls and other players, so its word stands over the diff's.
+  const namesCause = isByFrame && (findings.length === 0 || diff.client !== logs.client);
+  const verdict = useMemo(
+    () => (namesCause ? judgeDiff(diff, replay.map.scenery.geometryAt(replay.player.t)) : undefined),
+    [diff, replay, namesCause],
   );
+  const suggestion = useMemo(() => (isByFrame ? suggestShift(diff) : undefined), [diff, isByFrame]);
   const { comparedRows, differingRows } = diff;
   const rows = useMemo(
     () =>
@@ -137,9 +141,14 @@ function Diff({
   }
   return (
     <>
+      {findings.length > 0 && <FindingLead replay={replay} findings={findings} data={data} onPick={pick} />}
       <div className={styles.head}>
         <Row>
-          <Button variant="primary" disabled={differingRows.length === 0} onClick={() => pick(differingRows[0])}>
+          <Button
+            variant={findings.length > 0 ? undefined : 'primary'}
+            disabled={differingRows.length === 0}
+            onClick={() => pick(differingRows[0])}
+          >
             First difference
           </Button>
           <IconButton

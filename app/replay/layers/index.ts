@@ -12,15 +12,21 @@ import { sceneLayer } from './paint';
 import { seenLayer } from './seen';
 import { clientLogLayer, othersTrailsLayer, trailLayer } from './trails';
 
+/** A page's own layers: one that lies under the trajectories, and one over everything. */
+export interface ExtraLayers {
+  under: MapLayer;
+  over: MapLayer;
+}
+
 /** Back to front. The evidence lies above the buildings, which must never hide it. */
-export function replayLayers(replay: Replay, extra: readonly MapLayer[] = []): MapLayer[] {
+export function replayLayers(replay: Replay, extra?: ExtraLayers): MapLayer[] {
   return [
     groundLayer,
     sceneLayer(replay, 'walls', (frame) => wallsLayer.draw(frame)),
     othersTrailsLayer(replay),
     figuresLayer(replay),
     aoiLayer(replay),
-    ...extra,
+    ...(extra ? [extra.under] : []),
     marchesLayer(replay),
     seenLayer(replay),
     trailLayer(replay, 'server'),
@@ -31,5 +37,6 @@ export function replayLayers(replay: Replay, extra: readonly MapLayer[] = []): M
     markersLayer(replay),
     namesLayer(replay),
     correctionCaptionLayer(replay),
+    ...(extra ? [extra.over] : []),
   ];
 }

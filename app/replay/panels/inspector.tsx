@@ -1,6 +1,7 @@
 import { memo, type ReactNode } from 'react';
 import type { Finding } from '@/lib/model/finding';
 import type { Outline, Subject } from '@/lib/model/replay';
+import { findingsAt, nearestFirst, offsetOfFinding } from '@/lib/replay/findings';
 import { CauseBadge, formatDuration, Muted } from '../../ui';
 import { type ReplayProps, useWatched } from '../use-replay';
 import { FindingCard } from './finding-card';
@@ -14,17 +15,10 @@ interface InspectorProps extends ReplayProps {
   onSwitch(subject: Subject): void;
 }
 
-/** A finding is shown from this long before it until this long after. */
-const NEAR_MS = 5000;
 const CORRECTION_SHOWN_MS = 15_000;
 const MAX_OFFERED = 3;
 
 const Card = memo(FindingCard);
-
-/** Negative for a finding that is over. */
-function offsetOf({ start, end }: Finding, t: number): number {
-  return t < start ? start - t : Math.min(0, end - t);
-}
 
 /** The map's content at the playhead, as text. */
 export function Inspector({ replay, outline, linked, onSwitch }: InspectorProps): ReactNode {
@@ -32,11 +26,8 @@ export function Inspector({ replay, outline, linked, onSwitch }: InspectorProps)
   const { finding: pickedId } = useWatched(replay.options);
   const { t, focus } = scene;
   const isListed = outline.findings.some(({ id }) => id === linked?.id);
-  const nearest = [...outline.findings, ...(linked && !isListed ? [linked] : [])].sort(
-    (one, other) => Math.abs(offsetOf(one, t)) - Math.abs(offsetOf(other, t)),
-  );
-  const present = nearest.filter((finding) => Math.abs(offsetOf(finding, t)) <= NEAR_MS);
-  const current = present.find(({ id }) => id === pickedId) ?? (outline.session ? present[0] : undefined);
+  const nearest = nearestFirst([...outline.findings, ...(linked && !isListed ? [linked] : [])], t);
+  const current = findingsAt(nearest, t, pickedId).find(({ id }) => outline.session || id === pickedId);
   return (
     <>
       {current && <Card replay={replay} finding={current} />}
@@ -45,7 +36,7 @@ export function Inspector({ replay, outline, linked, onSwitch }: InspectorProps)
           <h2>Nearest findings</h2>
           <ul className={styles.list}>
             {nearest.slice(0, MAX_OFFERED).map((finding) => {
-              const offsetMs = Math.round(offsetOf(finding, t) / 1000) * 1000;
+              const offsetMs = Math.round(offsetOfFinding(finding, t) / 1000) * 1000;
               return (
                 <li key={finding.id}>
                   <button type="button" className={styles.item} onClick={() => replay.openFinding(finding)}>

@@ -1,13 +1,12 @@
 import { LocateFixed } from 'lucide-react';
 import { type ReactNode, useCallback, useEffect, useEffectEvent, useMemo, useSyncExternalStore } from 'react';
 import type { GridBox } from '@/lib/geometry/box';
-import type { MapLayer } from '../../map/layer';
 import { MapCanvas } from '../../map/map-canvas';
 import { MapControls, MapReadout } from '../../map/map-overlays';
 import { Minimap } from '../../map/minimap';
 import { useScenery } from '../../map/use-scenery';
 import { Button } from '../../ui';
-import { replayLayers } from '../layers';
+import { type ExtraLayers, replayLayers } from '../layers';
 import { dotsLayer } from '../layers/dots';
 import { figureAt } from '../layers/figures';
 import type { Replay } from '../replay';
@@ -17,7 +16,7 @@ import { StageNotices } from './notices';
 import styles from './stage.module.css';
 
 interface StageProps extends ReplayProps {
-  extraLayers?: readonly MapLayer[];
+  extraLayers?: ExtraLayers;
   /** A neighbour was clicked. */
   onPick?(session: string): void;
 }

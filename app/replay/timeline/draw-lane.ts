@@ -38,7 +38,7 @@ function drawShape({ context, height }: LaneFrame, shape: string, x: number, col
   context.restore();
 }
 
-function drawMark(frame: LaneFrame, kind: MarkKind, x: number, radiusPx: number): void {
+function drawMark(frame: LaneFrame, kind: Exclude<MarkKind, 'pending'>, x: number, radiusPx: number): void {
   const { palette } = frame;
   drawShape(frame, markPath(kind, radiusPx), x, kind === 'correction' ? palette.correction : palette.verdict[kind]);
 }

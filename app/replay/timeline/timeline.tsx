@@ -90,6 +90,9 @@ function Lanes(props: ReplayProps & { outline: Outline; range: TimeRange; landma
       <div className={styles.lanes} style={{ gridTemplateColumns: `${LABELS_PX}px minmax(0, 1fr)` }}>
         <svg className={styles.axis} height={AXIS_HEIGHT_PX} aria-hidden="true">
           {axis}
+          <text className={styles.peak} x={LABELS_PX - 9} y={14}>
+            peak
+          </text>
         </svg>
         <dl className={styles.labels}>
           {known.current.map((lane) => (

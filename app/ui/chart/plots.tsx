@@ -26,7 +26,7 @@ export interface PlotProps {
 }
 
 const NOTE_CHARACTER_PX = 6.2;
-const MAX_NOTE_CHARACTERS = 30;
+const MAX_NOTE_CHARACTERS = 44;
 
 export function StackedBars({ series, xOfStep, y }: PlotProps): ReactNode {
   const stepPx = xOfStep(1) - xOfStep(0);
@@ -99,11 +99,18 @@ export function Notes({ notes, x, y }: { notes: ChartNote[]; x: Scale; y: Scale 
   const labels = shown.flatMap(({ t, text, look }) => {
     const label = text.length > MAX_NOTE_CHARACTERS ? `${text.slice(0, MAX_NOTE_CHARACTERS)}…` : text;
     const widthPx = label.length * NOTE_CHARACTER_PX;
-    const from = x(t) + 4 + widthPx > right ? x(t) - 4 - widthPx : x(t) + 4;
+    const isOnLeft = x(t) + 4 + widthPx > right;
+    const from = isOnLeft ? x(t) - 4 - widthPx : x(t) + 4;
     if (look !== 'label' || from < freeFrom) return [];
     freeFrom = from + widthPx + 8;
     return (
-      <text key={t} className={styles.noteLabel} x={from} y={top + 12}>
+      <text
+        key={t}
+        className={styles.noteLabel}
+        x={isOnLeft ? x(t) - 4 : from}
+        y={top + 12}
+        textAnchor={isOnLeft ? 'end' : 'start'}
+      >
         {label}
       </text>
     );

@@ -22,6 +22,7 @@ export function Sparkline(props: SparklineProps): ReactNode {
   const yOf = (value: number | null): number => y(value ?? 0);
   return (
     <svg className={styles.sparkline} width={width} height={height} role="img" aria-label={label}>
+      <path d={`M0,${y(0)}H${width}`} stroke="var(--border)" />
       <path d={area(xOf, y(0), yOf).defined(isKnown)(values) ?? ''} fill={colour} opacity={0.16} />
       <path
         d={line(xOf, yOf).defined(isKnown)(values) ?? ''}

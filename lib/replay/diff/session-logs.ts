@@ -5,7 +5,7 @@ import { Path } from '../../track/path';
 import { lastAtOrBefore } from '../../track/search';
 import type { Track } from '../../track/track';
 import { Field, type Rows } from '../../wire/rows';
-import type { FrameDiff } from './compare';
+import { agree, type FrameDiff } from './compare';
 import { type FrameLog, type FrameRecord, frameLogOf } from './frame-log';
 
 export interface SessionLogs {
@@ -52,6 +52,14 @@ function stretchWithoutReset(records: (FrameRecord & { t: number })[], t: number
   };
 }
 
+function shareDiffering(pairs: [FrameRecord['data'], FrameRecord['data']][]): number {
+  const both = pairs.flatMap(([client, server]) => (client && server ? [[client, server]] : []));
+  const differing = both.filter(([client, server]) =>
+    Object.keys(client).some((name) => !agree(client[name], server[name], 0)),
+  );
+  return both.length > 0 ? differing.length / both.length : Infinity;
+}
+
 /** `rows` are those that `track` was made from. */
 export function logsOfSession(track: Track, rows: Rows, t: number): SessionLogs {
   const claims = recordsOf(track.client, rows, Field.ClientFrame, 'clientFrame');
@@ -85,11 +93,16 @@ export function logsOfSession(track: Track, rows: Rows, t: number): SessionLogs 
   const isKept = (record: FrameRecord & { t: number }): boolean =>
     isNumbered(record) && record.t >= start && record.t < end;
   const server = new Map(positions.filter(isKept).map((record) => [record.frame, record]));
+  // A server that works out `expected` when a claim arrives may report its values then, or on the claim's own frame.
+  const onOwnFrame = claims.map((claim) => server.get(claim.frame)?.data);
+  const onArrival = claims.map((claim) => positions[track.server.indexAt(claim.t)]?.data);
+  const misfitOf = (values: typeof onOwnFrame): number =>
+    shareDiffering(claims.map((claim, index) => [claim.data, values[index]]));
+  const values = misfitOf(onArrival) < misfitOf(onOwnFrame) ? onArrival : onOwnFrame;
   claims.forEach((claim, index) => {
     // What the server computed for the claim's own frame outranks where it had the player when that frame ran.
     const expected = isKept(claim) && track.expectedOf(index);
-    if (expected)
-      server.set(claim.frame, { ...expected, frame: claim.frame, t: claim.t, data: server.get(claim.frame)?.data });
+    if (expected) server.set(claim.frame, { ...expected, frame: claim.frame, t: claim.t, data: values[index] });
   });
   const inOrder = [...server.values()].sort((one, other) => one.frame - other.frame);
   const logs = {

@@ -22,7 +22,7 @@ export interface RecentCorrection extends GridPoint {
   countsPlayer: boolean;
 }
 
-const UNJUDGED: Outcome = { cause: 'unknown', verdict: 'unknown' };
+const PENDING: Outcome = { cause: 'unknown', verdict: 'unknown', isPending: true };
 
 const scratch = new Rows(64);
 let lastCorrectionId = 0;
@@ -110,7 +110,7 @@ export class RecentSession {
       col,
       row,
       distanceTiles,
-      outcome: UNJUDGED,
+      outcome: PENDING,
       cohort: this.cohortAt(t),
       countsPlayer,
     };
@@ -122,7 +122,8 @@ export class RecentSession {
   judge({ start, end, cause, verdict }: Finding): void {
     const outcome = { cause, verdict };
     for (const correction of this.corrections) {
-      const isSame = correction.outcome.cause === cause && correction.outcome.verdict === verdict;
+      const known = correction.outcome;
+      const isSame = !known.isPending && known.cause === cause && known.verdict === verdict;
       if (isSame || correction.t < start || correction.t > end) continue;
       this.count(correction, -1);
       correction.outcome = outcome;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { MINUTE_MS } from '@/lib/model/durations';
-import { compareCauses, judgeChange } from '@/lib/operations/compare';
+import { buildThatStandsOut, compareCauses, judgeChange } from '@/lib/operations/compare';
 import { cover, ROLLUP_RESOLUTIONS_MS } from '@/lib/operations/periods';
 import { bucketSlot, percentilesOf, Slot } from '@/lib/operations/tally';
 import { TileCounts } from '@/lib/operations/tile-counts';
@@ -65,4 +65,17 @@ it('calls a cause new only if there was play before', () => {
   const after = { total: { playerMinutes: 10 }, causes: [{ cause: 'rounding', verdict: 'bug', corrections: 5 }] };
   const isNewAfter = (playerMinutes) => compareCauses({ total: { playerMinutes }, causes: [] }, after)[0].isNew;
   expect([isNewAfter(10), isNewAfter(0)]).toEqual([true, false]);
+});
+
+it('points to a build only where it pulls back clearly and notably more players than the usual one', () => {
+  const suspectOf = (...builds) =>
+    buildThatStandsOut(builds.map(([value, pulledShare, playerMinutes]) => ({ value, pulledShare, playerMinutes })));
+  expect(suspectOf(['rare', 0, 20], ['old', 0.1, 500], ['new', 0.6, 50])).toMatchObject({
+    suspect: { value: 'new' },
+    usual: { value: 'old' },
+  });
+  expect(suspectOf(['old', 0.1, 500], ['by chance', 0.2, 20])).toBeUndefined();
+  expect(suspectOf(['old', 0.1, 500], ['barely played', 1, 2])).toBeUndefined();
+  expect(suspectOf(['old', 0.1, 1e6], ['a little worse', 0.11, 1e6])).toBeUndefined();
+  expect(suspectOf(['only', 0.9, 50])).toBeUndefined();
 });

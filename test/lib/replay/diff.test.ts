@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { strFromU8, unzipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { FrameDiff } from '@/lib/replay/diff/compare';
+import { partingBehind, partingsOf } from '@/lib/replay/diff/partings';
 import { readFrameLog } from '@/lib/replay/diff/read-log';
 import { logsOfSession, timesOfRows } from '@/lib/replay/diff/session-logs';
 import { csvOfDiff } from '@/lib/replay/diff/sheet';
@@ -95,6 +96,34 @@ describe('a session', () => {
   it('is aligned by frame, and each row knows its time', () => {
     const { diff, times } = logsOf(lapsOf('a', 100, { aheadFrom: 60 }));
     expect([diff.frames[diff.differingRows[0]], times[diff.differingRows[0]]]).toEqual([60, T0 + 3000]);
+  });
+
+  it.each([
+    ['on the frame that the claim is for', 0],
+    ['on the frame in which the claim arrived', 3],
+  ])("pairs the game's values where the server reports them: %s", (_, lateFrames) => {
+    const events = Array.from({ length: 50 }, (_, frame) => {
+      const at = { session: 'a', t: T0 + 50 * frame, frame, col: 1, row: 1 };
+      const clientFrame = frame - 3;
+      const ammo = clientFrame === 20 ? 0 : 100 - clientFrame;
+      return [
+        { type: 'claim', ...at, clientFrame, expected: [1, 1], data: { ammo } },
+        { type: 'pos', ...at, data: { ammo: 100 - frame + lateFrames } },
+      ];
+    });
+    const { diff } = logsOf(events.flat());
+    expect(diff.differingRows.map((row) => diff.frames[row])).toEqual([20]);
+  });
+
+  it("leads from a finding to where its own positions part, not to the session's first difference", () => {
+    const isOff = (frame) => [5, 40, 41, 42, 70, 71].includes(frame);
+    const { diff, times } = logsOf(
+      changed(lapsOf('a', 100), 'claim', ({ frame, col }) => isOff(frame) && { col: col + 1 }),
+    );
+    const at = (frame) => T0 + 50 * frame;
+    const frameBehind = (first, last, playhead) =>
+      diff.frames[partingBehind(partingsOf(diff, times), { start: at(first), end: at(last) }, at(playhead))?.firstRow];
+    expect([frameBehind(42, 71, 0), frameBehind(42, 71, 69), frameBehind(97, 99, 97)]).toEqual([40, 70, undefined]);
   });
 
   it('is compared with what the server expected, where it says so', () => {
