@@ -1,8 +1,17 @@
 import { fileURLToPath } from 'node:url';
 import base from '../vitest.config.js';
 
-const fleetAsCollector = fileURLToPath(new URL('../test/cluster/fleet-as-collector.ts', import.meta.url));
-const shared = { ...base.test, globalSetup: [], exclude: [], testTimeout: 600_000 };
+const shared = { ...base.test, globalSetup: [], exclude: [], maxWorkers: 1, testTimeout: 600_000 };
+
+/** Runs ordinary tests unchanged, with another module in place of `test/support/collector`. */
+function withCollector(name, module, include) {
+  const replacement = fileURLToPath(new URL(`../test/cluster/${module}`, import.meta.url));
+  const aliases = Object.entries(base.resolve.alias).map(([find, path]) => ({ find, replacement: path }));
+  return {
+    resolve: { alias: [{ find: /^(\.\.\/)+support\/collector$/, replacement }, ...aliases] },
+    test: { ...shared, name, include },
+  };
+}
 
 /** The fleet on real clusters: shards, replicas with ZooKeeper, and a current ClickHouse. */
 export default {
@@ -10,11 +19,14 @@ export default {
     globalSetup: base.test.globalSetup,
     maxWorkers: 1,
     projects: [
-      { ...base, test: { ...shared, name: 'cluster', maxWorkers: 1, include: ['test/cluster/**/*.test.ts'] } },
-      {
-        resolve: { alias: { ...base.resolve.alias, '../support/collector': fleetAsCollector } },
-        test: { ...shared, name: 'browser', maxWorkers: 1, include: ['test/e2e/{replay,workbench}.test.ts'] },
-      },
+      { ...base, test: { ...shared, name: 'cluster', include: ['test/cluster/**/*.test.ts'] } },
+      withCollector('browser', 'fleet-as-collector.ts', ['test/e2e/{replay,workbench}.test.ts']),
+      // Not those that expire data by the hour, or expect another node's news within the same second.
+      withCollector('server', 'clickhouse-as-collector.ts', [
+        'test/diagnose/pipeline.test.ts',
+        'test/server/{auth/rules,connect/check,import/once,ingest/ingest,maps/import}.test.ts',
+        'test/server/{replay/clips,review/moments,sessions/sessions,operations/*}.test.ts',
+      ]),
     ],
   },
 };

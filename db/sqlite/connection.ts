@@ -17,16 +17,22 @@ export class Connection {
   constructor(readonly database: Database.Database) {}
 
   all<Row>(sql: string, ...values: unknown[]): Row[] {
-    return this.prepare(sql).all(...values) as Row[];
+    return this.prepare(sql)
+      .pluck(false)
+      .all(...values) as Row[];
   }
 
   get<Row>(sql: string, ...values: unknown[]): Row | undefined {
-    return this.prepare(sql).get(...values) as Row | undefined;
+    return this.prepare(sql)
+      .pluck(false)
+      .get(...values) as Row | undefined;
   }
 
   /** The first column of each row. */
   column<Value>(sql: string, ...values: unknown[]): Value[] {
-    return this.all<Record<string, Value>>(sql, ...values).map((row) => Object.values(row)[0]);
+    return this.prepare(sql)
+      .pluck()
+      .all(...values) as Value[];
   }
 
   run(sql: string, ...values: unknown[]): Database.RunResult {

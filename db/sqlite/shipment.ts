@@ -93,12 +93,13 @@ export class ShipmentBuilder {
 
   private session({ stream }: Entry): void {
     const id = ownerOfStream(stream);
-    const row = this.connection.get<Row>(
-      'SELECT sessions.*, corrections, sealed_through FROM sessions LEFT JOIN streams ON key = ? WHERE sessions.id = ?',
+    const row = this.connection.get<Row & { maps: string }>(
+      `SELECT sessions.*, corrections, sealed_through,
+         (SELECT json_group_array(map) FROM session_maps WHERE session = sessions.id) AS maps
+       FROM sessions LEFT JOIN streams ON key = ? WHERE sessions.id = ?`,
       ...[stream, id],
     );
-    const maps = this.connection.column('SELECT map FROM session_maps WHERE session = ?', id);
-    this.put('sessions', this.dayOfStream(stream), row && Object.assign(row, { stream, maps }));
+    this.put('sessions', this.dayOfStream(stream), row && Object.assign(row, { stream, maps: JSON.parse(row.maps) }));
   }
 
   private finding({ stream, ref: id }: Entry): void {

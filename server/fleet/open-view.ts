@@ -38,6 +38,15 @@ function followReports({ servers, store, now, notify }: Core, peers: Peers): voi
   });
 }
 
+/** Sessions that report to this node itself show their build, and a restart, without waiting for the news. */
+function followOwnServers({ servers }: Core, { signals }: Core): void {
+  signals.batch.on(({ streams }) => {
+    for (const { events } of streams) {
+      for (const event of events) if (event.type === 'server' && !servers.has(event)) servers.addEvent(event);
+    }
+  });
+}
+
 /** `news` is absent for any folder but the dashboard's, since cases are kept only there. */
 export async function openView(parts: ViewParts): Promise<{ view: View; news: News | undefined }> {
   const { node, recorder, peers, listing, following, directives } = parts;
@@ -47,6 +56,7 @@ export async function openView(parts: ViewParts): Promise<{ view: View; news: Ne
   const noHead = new Head(Infinity);
   const core = await openCore({ ...recorder.core, store }, noHead);
   followReports(core, peers);
+  followOwnServers(core, recorder.core);
   following.onGround = (landmarks) => announceLandmarks(core, landmarks);
 
   const maps = await createMapServices(core);
@@ -56,6 +66,8 @@ export async function openView(parts: ViewParts): Promise<{ view: View; news: Ne
     directives?.noteMapsChanged();
   });
   const signals = new DiagnosisSignals();
+  // This node's own diagnosis has noted its findings in their problems before they come back as news.
+  recorder.diagnostician.signals.problems.on((problems) => signals.problems.emit(problems));
   const news = node.role === 'dashboard' ? new News(node, core, signals) : undefined;
   const work = fleetDiagnosisWork({
     ...parts,

@@ -11,7 +11,7 @@ import type { StreamSummary } from '../recording/stream-summary';
 import type { Servers } from './servers';
 
 /** A row written for every session in every batch would cost more than the batch itself. */
-const MAX_STORED_END_LAG_MS = 10_000;
+const MAX_STORED_END_LAG_MS = 30_000;
 
 /** A session that has had events since the last two saves. */
 interface RecentSession extends TimeRange {

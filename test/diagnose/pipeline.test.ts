@@ -154,8 +154,9 @@ test('a verdict is revised under its id, and its corrections follow', async () =
     predecessors: [],
   });
   expect(minutes).toContainEqual({ server: 'eu-1', start: T0 });
-  const judged = await engine.diagnosis.correctionsIn({ server: 'eu-1', start: T0 });
-  expect(judged.map(({ finding }) => finding.verdict)).toEqual(Array(20).fill('bug'));
+  await engine.operations.settle();
+  const { total } = await engine.operations.summary({ start: T0, end: T0 + 59_999 });
+  expect(total.byVerdict).toMatchObject({ bug: 20, cheat: 0 });
 
   await engine.core.signals.sessionsRemoved.emit({ sessions: ['s2', 's3', 's4'], reason: 'expired' });
   await engine.diagnosis.rediagnose('ss4');
