@@ -162,6 +162,8 @@ export interface JumpOffence extends OffenceBase {
   type: 'jump';
   tiles: number;
   reachTiles: number;
+  /** There are no claims, and the position had held for this long, which is enough to walk it unheard. */
+  restMs?: number;
   limit: number;
   skill?: EffectClue;
   mismatch?: Mismatch;
@@ -171,8 +173,8 @@ export interface RootOffence extends OffenceBase {
   type: 'root';
   root: EffectClue;
   tiles: number;
-  /** Why the client must have known of the root; `stray` and `none` are suspicions only. */
-  proof: 'ack' | 'correction' | 'time' | 'stray' | 'none';
+  /** Why the client must have known of the root; the last three are suspicions only. */
+  proof: 'ack' | 'correction' | 'time' | 'stray' | 'tether' | 'none';
 }
 
 export interface WallOffence extends OffenceBase {

@@ -6,7 +6,7 @@ import { CHEATS, GAMES, honestHour, SETTINGS } from '../bench/diagnosis/trials';
 import { findingsOf, findingsOfBatches } from './support/diagnose';
 import { ahead, honest, scripted, serverEvents, within } from './support/script';
 
-const settingsOf = (seed) => (seed < 1_000_000 ? SETTINGS.hard : SETTINGS.harder);
+const settingsOf = (seed) => Object.values(SETTINGS).findLast(({ firstSeed }) => firstSeed <= seed);
 
 test.each([
   ['anchor-offset', 'whose claims graze walls', 'demo', 'validate', 900_004],
@@ -41,6 +41,23 @@ test.each([
   ['wall-hack', 'that comes back along the same line', 'demo', 'validate', 2_300_015],
   ['wall-hack', 'whose one place fits a width', 'demo', 'validate', 2_300_001],
   ['teleport-hack', 'some of whose jumps fall near skills', 'demo', 'resimulate', 2_300_016],
+  ['teleport-hack', 'in every third of sparse steps', 'arena', 'validate', 3_100_046],
+  ['speed-hack', 'whose few straight steps are timed by frames', 'arena', 'validate', 3_100_002],
+  ['speed-hack', 'that overshoots each correction’s target', 'arena', 'validate', 3_100_018],
+  ['speed-hack', 'that goes on after a ride', 'demo', 'validate', 3_100_006],
+  ['speed-hack', 'that draws the server’s path enlarged, a round trip late', 'demo', 'resimulate', 3_100_027],
+  ['speed-hack', 'whose longest step is a jump’s length', 'arena', 'resimulate', 3_100_041],
+  ['root-ignored', 'where no whole step lies within a root', 'demo', 'validate', 3_100_017],
+  ['root-ignored', 'that sets off again after each correction, without acks', 'demo', 'validate', 3_100_041],
+  ['root-ignored', 'proven in one root and suspected in others', 'demo', 'validate', 3_100_030],
+  ['wall-hack', 'where the server slides along the wall', 'demo', 'resimulate', 3_100_131],
+  ['anchor-offset', 'of a whole tile, at the end of a knockback', 'demo', 'validate', 3_100_088],
+  ['rounding', 'whose errors pile up to two tiles', 'demo', 'resimulate', 3_100_012],
+  ['frame-reset', 'that holds the player at a constant offset', 'demo', 'resimulate', 3_100_009],
+  ['clock-drift', 'that long frames make a stair of', 'demo', 'validate', 3_100_104],
+  ['clock-drift', 'that shows only from minute to minute', 'arena', 'resimulate', 3_100_147],
+  ['client-stall', 'whose error is three frames by chance', 'arena', 'resimulate', 3_100_123],
+  ['limit-too-low', 'that uneven arrival hides from most budgets', 'demo', 'validate', 3_100_113],
 ])('names a case of %s %s', async (kind, _, game, authority, seed) => {
   const { batches, sessions } = await GAMES[game](kind, authority, seed, settingsOf(seed));
   const findings = await findingsOfBatches(batches);

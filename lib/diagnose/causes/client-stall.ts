@@ -43,9 +43,10 @@ export const clientStall: DisputeJudge = (dispute, file) => {
   return (stall.isBurst ? hasPaused : !isLinkSlow) ? judgement(stall, dispute, file) : undefined;
 };
 
+export function beginsAfterPause({ pause, run }: Dispute): boolean {
+  return !!pause && pause.end - pause.start >= MIN_PAUSE_MS && run.start >= pause.start;
+}
+
 /** A silence that may as well have been a rest, so every other cause comes first. */
-export const clientPause: DisputeJudge = (dispute, file) => {
-  const { pause, run } = dispute;
-  if (!pause || pause.end - pause.start < MIN_PAUSE_MS || run.start < pause.start) return undefined;
-  return judgement(pause, dispute, file);
-};
+export const clientPause: DisputeJudge = (dispute, file) =>
+  dispute.pause && beginsAfterPause(dispute) ? judgement(dispute.pause, dispute, file) : undefined;

@@ -14,17 +14,22 @@ import { duration, percent } from '../words';
 const CLEAR_DRIFT = 0.0015;
 const SLIGHT_DRIFT = 0.0001;
 
-/** Over the minutes before, where the drift is too slow to show within one. */
+/** Over whole minutes, where the drift is too slow to show within one, or the server's frames too coarse. */
 function longTrend({ windows }: SessionFile, t: number): ClockTrend | undefined {
-  const recent = windows.filter(({ minute }) => minute < minuteOf(t) && minute >= minuteOf(t) - MINUTES_BEFORE_CHAPTER);
-  const trends = [0, 1].map((clock) =>
-    trendOfLeads(
-      recent.flatMap(({ minute, summary: { lead } }) =>
-        lead?.[clock] == null ? [] : { t: windowOf(minute).end, leadMs: lead[clock] },
-      ),
-    ),
-  );
-  return trends[0] ?? trends[1];
+  const own = minuteOf(t);
+  // A correction may set the clock right, so the minutes before it are tried alone first.
+  for (const last of [own - 1, own, own + 1]) {
+    const recent = windows.filter(({ minute }) => minute <= last && minute >= own - MINUTES_BEFORE_CHAPTER);
+    for (const clock of [0, 1]) {
+      const trend = trendOfLeads(
+        recent.flatMap(({ minute, summary: { lead } }) =>
+          lead?.[clock] == null ? [] : { t: windowOf(minute).end, leadMs: lead[clock] },
+        ),
+      );
+      if (trend) return trend;
+    }
+  }
+  return undefined;
 }
 
 function judgement(

@@ -9,6 +9,7 @@ import { shareOf } from '../numbers';
 import type { Dispute } from '../symptoms';
 import { minuteOf } from '../windows';
 import { counted, effectName, tiles } from '../words';
+import { beginsAfterPause } from './client-stall';
 
 const TOLERANCE_FRAMES = 0.1;
 const MIN_SLIP_FRAMES = 0.7;
@@ -42,7 +43,8 @@ export const frameOffset: DisputeJudge = (dispute, file) => {
       Math.abs(Math.abs(ms) / frameMs - frames) <= TOLERANCE_FRAMES / (isEveryClaim ? 2.5 : 1)
     );
   };
-  const isSudden = skill !== undefined || (shape.isGradual === false && shape.correctedShare < 0.3 && run.count < 4);
+  const isLone = shape.isGradual === false && shape.correctedShare < 0.3 && run.count < 4;
+  const isSudden = skill !== undefined || (isLone && !beginsAfterPause(dispute));
   const isByError = shareOf(shape.errorsMs, (ms) => isFrames(ms, isSudden ? MAX_FRAMES : 1)) >= MIN_SHARE;
   // A server that only validates takes back the whole step, of which the frame is the excess.
   const isByStep =

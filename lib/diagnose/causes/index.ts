@@ -19,7 +19,7 @@ import { offMap, undecided, unmeasured } from './unknown';
 import { wallBumps, wallHack } from './wall-hack';
 
 /** These garble positions or frames, so that nothing else can be believed. */
-const BEFORE_OFFENCES: DisputeJudge[] = [unmeasured, firmCoordinateBug, frameReset];
+const BEFORE_OFFENCES: DisputeJudge[] = [unmeasured, frameReset, firmCoordinateBug];
 
 /** A hitch accounts for its aftermath, not for a client that runs ahead long after it. */
 const leadBeyondHitch: DisputeJudge = (dispute, file) =>

@@ -7,13 +7,16 @@
 import { type DisputeJudge, mark } from '../judge/judgement';
 import { median } from '../numbers';
 import { percent, tiles } from '../words';
+import { beginsAfterPause } from './client-stall';
 
 export const MAX_DRIFT_GROWTH = 0.035;
 const TINY_TILES = 0.06;
 
-export const precisionDrift: DisputeJudge = ({ shape, frameMs, start, end, run, corrections, underEffect }) => {
+export const precisionDrift: DisputeJudge = (dispute) => {
+  const { shape, frameMs, start, end, run, corrections, underEffect } = dispute;
   if (!shape?.typicalTiles || shape.isStuck || (underEffect && shape.aheadShare + shape.behindShare > 0.9))
     return undefined;
+  if (beginsAfterPause(dispute) && run.count < 3 && !shape.isGradual) return undefined;
   const { typicalTiles, growth = Infinity, isGradual, quantumTiles, aheadShare, behindShare } = shape;
   const isTiny = typicalTiles < TINY_TILES || median(shape.errorsMs) < 0.5 * (frameMs ?? 0);
   const isAimless = Math.max(aheadShare, behindShare) < 0.7;

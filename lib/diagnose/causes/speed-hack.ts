@@ -10,12 +10,14 @@ import type { TimeRange } from '../../model/page';
 import {
   type DisputeJudge,
   type Judgement,
+  lieWithin,
   mark,
   type OffenceJudge,
   type SessionFile,
   strengthOf,
 } from '../judge/judgement';
 import { brief } from '../numbers';
+import type { SpeedOffence } from '../symptoms';
 import { amount, counted, duration, effectName, speedUnit, tiles } from '../words';
 import { limitTooLow, sharedFault } from './limit-too-low';
 import { MAX_DRIFT_GROWTH } from './precision-drift';
@@ -42,6 +44,21 @@ function ruledOut(file: SessionFile, range: TimeRange, lag: string): RuledOut[] 
   ];
 }
 
+function isAsFastWithoutEffect(offence: SpeedOffence, file: SessionFile): boolean {
+  const isNear = (range: TimeRange): boolean => lieWithin(range, offence, file.thresholdsOn(offence.map).episodeGapMs);
+  const isAlike = (ratio = 0): boolean => Math.abs((ratio * offence.limit) / offence.speed - 1) < 0.05;
+  return file.windows.some(
+    ({ summary: { offences = [], disputes = [] } }) =>
+      offences.some(
+        (other) => other.type === 'speed' && !other.effect && isNear(other) && isAlike(other.speed / other.limit),
+      ) ||
+      disputes.some(
+        ({ run, shape, underEffect }) =>
+          !underEffect && run.end > offence.end + MIN_LEAD_MS && isNear(run) && isAlike(shape?.strideRatio),
+      ),
+  );
+}
+
 export const speedHack: OffenceJudge<'speed'> = (offence, file) => {
   const { start, end, speed, limit, gainMs, effect, formerLimit = limit, isByCadence, rttMs } = offence;
   const granted = effect
@@ -56,7 +73,12 @@ export const speedHack: OffenceJudge<'speed'> = (offence, file) => {
   };
   const origin = effect && originOfEffect(effect, file);
   const isIgnoringSlow = formerLimit > limit && speed >= 0.93 * formerLimit;
-  if (effect && !isIgnoringSlow && speed <= Math.max(MAX_EFFECT_ERROR * limit, formerLimit)) {
+  if (
+    effect &&
+    !isIgnoringSlow &&
+    !isAsFastWithoutEffect(offence, file) &&
+    speed <= Math.max(MAX_EFFECT_ERROR * limit, formerLimit)
+  ) {
     return {
       ...common,
       cause: 'speed-mismatch',

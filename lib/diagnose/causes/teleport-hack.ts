@@ -5,14 +5,33 @@
  * target of an effect or a correction, nor where the server had the player first. Without a declared limit no jump
  * is judged, and when most players make such jumps the game is leaving its teleports unreported.
  */
-import { mark, type OffenceJudge, strengthOf } from '../judge/judgement';
-import { tiles } from '../words';
+import { lieWithin, mark, type OffenceJudge, strengthOf } from '../judge/judgement';
+import type { Dispute } from '../symptoms';
+import { duration, tiles } from '../words';
 import { limitTooLow } from './limit-too-low';
 import { notServerStall, notShared } from './ruled-out';
 
+const REPEATED_MS = 60_000;
+
 export const teleportHack: OffenceJudge<'jump'> = (offence, file) => {
-  const { start, tiles: length, reachTiles, limit, rttMs } = offence;
+  const { start, tiles: length, reachTiles, restMs, limit, rttMs } = offence;
+  const isStride = ({ run, shape }: Dispute): boolean =>
+    lieWithin(run, offence, 0) && length < 2 * reachTiles * (shape?.strideRatio ?? 0);
+  // Between sparse claims, one step of a fast walk is as long as a jump.
+  if (file.windows.some(({ summary }) => summary.disputes?.some(isStride))) return undefined;
   const what = `Jumped ${tiles(length)} in one step, where the limit allows ${tiles(reachTiles)}, with no effect to grant it.`;
+  const jumps = file.windows.flatMap(({ summary }) => summary.offences ?? []).filter(({ type }) => type === 'jump');
+  if (restMs && !jumps.some((other) => other !== offence && lieWithin(other, offence, REPEATED_MS))) {
+    return {
+      cause: 'unknown',
+      origin: 'jumps after a rest',
+      summary: `Moved ${tiles(length)} at once after standing for ${duration(restMs)}, which a walk behind a stalled link does too. It would help if the game reported claim.`,
+      strength: 0.2,
+      facts: { jumpTiles: length, restMs, limitTilesPerSecond: limit },
+      marks: [mark(start, start, `Jump of ${tiles(length)}`)],
+      missingFields: ['claim'],
+    };
+  }
   return {
     cause: 'teleport-hack',
     summary: what,

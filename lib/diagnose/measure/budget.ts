@@ -85,8 +85,11 @@ class Account {
     }
     const clientMs = scene.pulse.clientMs(from, index);
     const turnMs = clientMs >= 0 ? clientMs : usualMs;
-    const costMs =
-      (scene.length(samples.col(index) - samples.col(from), samples.row(index) - samples.row(from)) * 1000) / limit;
+    const length =
+      from === index - 1
+        ? scene.walkedLength(index)
+        : scene.length(samples.col(index) - samples.col(from), samples.row(index) - samples.row(from));
+    const costMs = (length * 1000) / limit;
     const holdMs = HOLD_MS + usualMs + (this.holdTiles * scene.length(1, 0) * 1000) / limit;
     const gapMs = isClaimed ? end - start : this.heldGapMs(start, end, holdMs);
     if (end > this.creditUntil) this.creditMs = 0;

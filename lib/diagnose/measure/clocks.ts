@@ -18,12 +18,16 @@ const RECORD_REST_MS = 5000;
 const TREND_BUCKETS = 8;
 const MIN_TREND_MS = 8000;
 const MIN_TREND_GAIN_MS = 20;
+const MIN_STAIR_MS = 60;
 const MAP_CHANGE_MS = 5000;
 
-interface LeadRecord {
-  index: number;
+interface Lead {
   t: number;
   leadMs: number;
+}
+
+interface LeadRecord extends Lead {
+  index: number;
 }
 
 function offenceOf(scene: Scene, clock: ClientClock, records: LeadRecord[]): ClockOffence | undefined {
@@ -125,7 +129,7 @@ export function highestLeads({ pulse, window, isTickRateDeclared }: Scene): Wind
 }
 
 /** The median slope between the points, if nearly all pairs agree on its sign. */
-export function trendOfLeads(points: readonly { t: number; leadMs: number }[]): ClockTrend | undefined {
+export function trendOfLeads(points: readonly Lead[]): ClockTrend | undefined {
   const slopes = points.flatMap((one, place) =>
     points.slice(place + 1).map((other) => (other.leadMs - one.leadMs) / (other.t - one.t)),
   );
@@ -138,18 +142,32 @@ export function trendOfLeads(points: readonly { t: number; leadMs: number }[]): 
   return isClear ? { rate: Number((1 + slope).toPrecision(7)), gainMs: brief(slope * spanMs), spanMs } : undefined;
 }
 
-function trendOver({ pulse }: Scene, clock: ClientClock, start: number, end: number): ClockTrend | undefined {
+/** The highest lead of each of a few equal stretches; none where the time is too short to show a trend. */
+function highsOver({ pulse }: Scene, clock: ClientClock, start: number, end: number): Lead[] {
   const { samples } = pulse;
   const [first, last] = [samples.indexAt(start) + 1, samples.indexAt(end)];
-  if (last <= first || samples.t(last) - samples.t(first) < MIN_TREND_MS) return undefined;
+  if (last <= first || samples.t(last) - samples.t(first) < MIN_TREND_MS) return [];
   const bucketMs = (samples.t(last) - samples.t(first) + 1) / TREND_BUCKETS;
-  const highs = new Map<number, { t: number; leadMs: number }>();
+  const highs = new Map<number, Lead>();
   for (let index = first; index <= last; index++) {
     const point = { t: samples.t(index), leadMs: pulse.leadMs(index, clock) };
     const bucket = Math.floor((point.t - samples.t(first)) / bucketMs);
     if (point.leadMs > (highs.get(bucket)?.leadMs ?? -Infinity)) highs.set(bucket, point);
   }
-  return highs.size >= TREND_BUCKETS / 2 ? trendOfLeads([...highs.values()]) : undefined;
+  return highs.size >= TREND_BUCKETS / 2 ? [...highs.values()] : [];
+}
+
+/**
+ * A server reads claims once a frame, so with long frames a drift shows as a stair or two. A fall in latency would too,
+ * but it does not put the client's frames ahead of the server's.
+ */
+function stairsOver(scene: Scene, clock: ClientClock, t: number): ClockTrend | undefined {
+  const highs = highsOver(scene, clock, -Infinity, t);
+  if (highs.length === 0 || !(framesAheadAt(scene, scene.track.claims.indexAt(t)) >= 1)) return undefined;
+  const [gainMs, spanMs] = [highs[highs.length - 1].leadMs - highs[0].leadMs, t - scene.pulse.samples.t(0)];
+  const isRising = highs.slice(1).every(({ leadMs }, place) => leadMs > highs[place].leadMs - MIN_TREND_GAIN_MS);
+  const isStairs = isRising && gainMs >= MIN_STAIR_MS && gainMs < 2.5 * (scene.frameMs ?? NaN);
+  return isStairs ? { rate: Number((1 + gainMs / spanMs).toPrecision(4)), gainMs: brief(gainMs), spanMs } : undefined;
 }
 
 /** A correction may set the client's clock right, so the time since the one before is tried too. */
@@ -160,11 +178,11 @@ export function clockTrend(scene: Scene, start: number, end: number): ClockTrend
   );
   for (const clock of clocks.toReversed()) {
     const trend =
-      trendOver(scene, clock, -Infinity, end) ??
-      trendOver(scene, clock, (sinceLast ?? -Infinity) + (scene.rttAt(start) ?? 0) + 500, start);
+      trendOfLeads(highsOver(scene, clock, -Infinity, end)) ??
+      trendOfLeads(highsOver(scene, clock, (sinceLast ?? -Infinity) + (scene.rttAt(start) ?? 0) + 500, start));
     if (trend) return trend;
   }
-  return undefined;
+  return clocks.length > 0 ? stairsOver(scene, clocks[clocks.length - 1], start) : undefined;
 }
 
 /** The client's frame less the server's, at a claim. */

@@ -5,7 +5,7 @@ import { best, brief, briefIfFinite, runsOf } from '../numbers';
 import type { Dispute, Silence } from '../symptoms';
 import { clockTrend, frameReset, framesAheadAt } from './clocks';
 import { Excuses } from './excuses';
-import { cutToTiles, isAtVertex, lastingMismatch, mismatchOf, weighed } from './garbling';
+import { cutToTiles, exactVertexOffset, isAtVertex, lastingMismatch, mismatchOf, weighed } from './garbling';
 import { crossedChanges, effectInForce, type RuleChange } from './in-flight';
 import { garblingDuring } from './leaps';
 import { usualGapMs } from './pulse';
@@ -121,6 +121,7 @@ export function disputesOfRun(
       ? undefined
       : (garblingDuring(scene, start - scene.pulse.longMs, end) ??
         lastingMismatch(scene, all) ??
+        exactVertexOffset(scene, all) ??
         (isRefusedInWall(scene, spread(all)) ? shiftOfWalls(scene) : undefined));
   const shared = {
     run: { start: telling[0].t, end: telling[telling.length - 1].t, count: telling.length },

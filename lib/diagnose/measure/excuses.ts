@@ -27,6 +27,11 @@ export interface Step {
   reachTiles: number;
 }
 
+interface Hearing {
+  sentAt: number;
+  knownBy: number;
+}
+
 const LANDING_TILES = 1.5;
 const SMALL_CORRECTION_TILES = 1;
 const SAME_PLACE_TILES = 0.01;
@@ -75,15 +80,19 @@ export class Excuses {
     this.displacements = displacementsOf(scene);
   }
 
-  isPushed(start: number, end: number): boolean {
-    return this.displacements.some(({ effect, doneBy }) => effect.t - PREDICTION_MS <= end && start <= doneBy);
+  /** Messages arrive in order, so a client that has `heard` a later effect has had every push before it. */
+  isPushed(start: number, end: number, heard?: Hearing): boolean {
+    return this.displacements.some(({ effect, doneBy, durationMs }) => {
+      const isDone = heard && effect.t < heard.sentAt && start > heard.knownBy + durationMs;
+      return effect.t - PREDICTION_MS <= end && start <= doneBy && !isDone;
+    });
   }
 
   /** While a displacement or free movement may be under way, walls and roots do not hold. */
-  isCarried(start: number, end: number): boolean {
+  isCarried(start: number, end: number, heard?: Hearing): boolean {
     const { scene } = this;
     return (
-      this.isPushed(start, end) ||
+      this.isPushed(start, end, heard) ||
       scene.rules.grants.some(({ source, endedBy, ...span }) => {
         if (source?.type !== 'effect') return false;
         const lastHeard = endedBy?.type === 'effect' ? endedBy : source;

@@ -9,6 +9,8 @@ import { expectedAt, pairOf, spread } from './shape';
 import { type Correction, distance } from './track';
 
 const EXACT_PAIR_TILES = 0.03;
+const EXACT_OFFSET_TILES = 0.002;
+const MIN_ACROSS_TILES = 0.05;
 const MIN_OFFSET_TILES = 0.2;
 const MIN_WHOLE_STEPS = 6;
 const MAX_WIDTH_SLACK_TILES = 5;
@@ -77,21 +79,38 @@ export function cutToTiles(scene: Scene, run: readonly Correction[]): Mismatch |
   const isExact = (claim: number): boolean => claim >= 0 && claim < claims.length && !isWhole(claim);
   const hasFractions = [-1, 1].some((side) => [1, 2, 3].every((away) => isExact((side < 0 ? from : to) + side * away)));
   const isUneven = steps.size >= MIN_KINDS_OF_STEP && to - from >= MIN_WHOLE_STEPS;
-  const isHeldNextDoor =
-    !!client && distance(client, target) < 1.5 && whole[whole.length - 1].t - whole[0].t >= HELD_MS;
+  const [first, last] = [whole[0].t, whole[whole.length - 1].t];
+  // The errors of the corrections under way pile up.
+  const piledTiles = scene.reachTiles(Math.min(scene.rules.lenientAt(first), 20), scene.rttAt(first) ?? 400);
+  const isHeldNextDoor = !!client && distance(client, target) < 1.5 + piledTiles && last - first >= HELD_MS;
   return hasFractions && (isUneven || isHeldNextDoor) ? CUT_TO_TILES : undefined;
 }
 
-/** Exactly half a tile on both axes is no chance even in one place, where neither position is a round number. */
-function halfTileOffset(scene: Scene, pairs: PositionPair[], t: number): Mismatch | undefined {
-  const isRound = (value: number): boolean => Number.isInteger(value * 20);
-  const shift = VERTEX_SHIFTS.find(({ col, row }) =>
-    pairs.every(({ client, server }) => {
-      const isExact = distance(client, { col: server.col + col, row: server.row + row }) < 0.005;
-      return isExact && col * row !== 0 && !isRound(server.col) && !isRound(server.row);
-    }),
-  );
-  return shift && pairs.length > 0 ? { ...shiftMismatch(scene, shift, t), matched: pairs.length } : undefined;
+/**
+ * An error that is an anchor's offset to the third decimal is no chance even in one place, where the position is no
+ * round number. A whole tile along the player's way is, since it may be a quarter of a second's walk.
+ */
+export function exactVertexOffset(scene: Scene, run: readonly Correction[]): Mismatch | undefined {
+  const { claims } = scene.track;
+  const isRound = (value: number): boolean => Math.abs(value * 20 - Math.round(value * 20)) < 1e-6;
+  function isAcross(shift: GridPoint, claim: number): boolean {
+    while (claim > 0 && distance(claims.point(claim - 1), claims.point(claim)) === 0) claim--;
+    if (claim < 1) return false;
+    const [cols, rows] = [claims.col(claim) - claims.col(claim - 1), claims.row(claim) - claims.row(claim - 1)];
+    return Math.abs(cols * shift.row - rows * shift.col) > MIN_ACROSS_TILES;
+  }
+  const corrections = spread(run);
+  for (const shift of VERTEX_SHIFTS) {
+    const matched = corrections.filter((correction) => {
+      const { client, server } = pairOf(scene, correction) ?? {};
+      if (!client || !server || isRound(server.col) || isRound(server.row)) return false;
+      const isExact =
+        distance(client, { col: server.col + shift.col, row: server.row + shift.row }) < EXACT_OFFSET_TILES;
+      return isExact && (shift.col * shift.row !== 0 || isAcross(shift, correction.claim));
+    }).length;
+    if (matched >= corrections.length / 3) return { ...shiftMismatch(scene, shift, run[0].t), matched };
+  }
+  return undefined;
 }
 
 export function mismatchOf(scene: Scene, run: readonly Correction[], isPlain: boolean): Mismatch | undefined {
@@ -111,9 +130,6 @@ export function mismatchOf(scene: Scene, run: readonly Correction[], isPlain: bo
   const wider =
     run.length < 4 && corrections.length > run.length && findMismatch(pairsOf(corrections), geometry, EXACT_PAIR_TILES);
   if (wider && wider.matched === pairsOf(corrections).length) return wider;
-
-  const halfTile = halfTileOffset(scene, pairsOf(run), first.t);
-  if (halfTile) return halfTile;
 
   // A bug comes back at the next claim, where a jump that happens to fit roughly does not.
   if (run.length < 3) return undefined;

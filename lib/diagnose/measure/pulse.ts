@@ -12,6 +12,7 @@ export interface ClientClock {
 
 const MAX_SAMPLED_GAPS = 96;
 const MIN_CLAIMS = 3;
+const MAX_UNSEEN_CLAIM_GAP_MS = 5000;
 /** A clock outside these rates is in other units than the contract's. */
 const PLAUSIBLE_RATES = [0.4, 20];
 const MAX_CLOCK_STEP_MS = 120_000;
@@ -58,7 +59,7 @@ export class Pulse {
   /** The client's usable clocks, its frames first. */
   readonly clocks: ClientClock[];
 
-  constructor({ claims, positions }: Pick<Track, 'claims' | 'positions'>, frameMs: number | undefined) {
+  constructor({ claims, positions, join }: Pick<Track, 'claims' | 'positions' | 'join'>, frameMs: number | undefined) {
     this.isClaimed = claims.length >= MIN_CLAIMS || (claims.length > 1 && positions.length < MIN_CLAIMS);
     const hasMoved = (of: Samples, index: number): boolean =>
       index === 0 || of.col(index) !== of.col(index - 1) || of.row(index) !== of.row(index - 1);
@@ -67,8 +68,12 @@ export class Pulse {
     const moving = indexes.filter((index) => hasMoved(samples, index));
     const gapOf = (index: number): number => samples.t(index) - samples.t(index - 1);
     this.samples = samples;
-    this.usualMs = usualOf((moving.length >= MIN_CLAIMS ? moving : indexes).map(gapOf)) || frameMs || 100;
-    this.longMs = Math.max(this.usualMs, quantile(indexes.map(gapOf), 0.8) || 0);
+    // A position that is reported often and changes seldom is at rest, however regularly it changes.
+    const isWatched = !this.isClaimed && join?.motion !== 'steps';
+    const mostMs = !isWatched ? Infinity : Math.max(MAX_UNSEEN_CLAIM_GAP_MS, usualGapMs(positions) || 0);
+    const usualMs = usualOf((moving.length >= MIN_CLAIMS ? moving : indexes).map(gapOf));
+    this.usualMs = Math.min(usualMs, mostMs) || frameMs || 100;
+    this.longMs = Math.max(this.usualMs, Math.min(quantile(indexes.map(gapOf), 0.8), mostMs) || 0);
 
     const clocks: ClientClock[] = [
       { name: 'clientFrame', field: Field.ClientFrame, unitMs: frameMs ?? NaN },

@@ -1,4 +1,5 @@
 /** Being anywhere else than at the spot of a root, once the client knows of it. */
+import type { EffectEvent } from '../../model/events';
 import { brief } from '../numbers';
 import type { SpeedSpan } from '../speed-rules';
 import type { RootOffence } from '../symptoms';
@@ -15,37 +16,47 @@ const JITTER_MS = 500;
 const RUSH_CLAIMS = 5;
 const RUSH_MS = 100;
 const STILL_TILES = 0.05;
+const MIN_TETHERED_PULLS = 3;
 
 /**
- * Behind a long ping, corrections move even an honest client until the root is nearly over. But they move it only
- * to their target, plus what it had walked from the corrected claim until it confirmed the root. These steps end
- * further off than that.
+ * Behind a long ping, or between sparse claims, no whole step may lie within a root. But an honest client walks only
+ * in the time outside it: from its last claim, or from the target of a correction, by replaying its moves since the
+ * corrected claim. These steps end further off than any of that.
  */
-function straySteps(scene: Scene, excuses: Excuses, { start, end }: SpeedSpan, ack: number): Step[] {
+function straySteps(scene: Scene, excuses: Excuses, { start, end }: SpeedSpan, source: EffectEvent): Step[] {
   const { pulse, track, thresholds } = scene;
   const { samples } = pulse;
+  const ack = scene.ackOf(source);
+  if (ack === undefined || !pulse.isClaimed || scene.isStepping) return [];
   const rttMs = Math.max(scene.rttAt(start) ?? ack - start, ack - start - pulse.longMs);
   const isStalled = scene.silences.some(
     (silence) => silence.isStall && silence.start < end && silence.settledAt > start - rttMs,
   );
-  const confirming = samples.indexBefore(ack) + 1;
-  if (!pulse.isClaimed || scene.isStepping || isStalled || excuses.isCarried(start - rttMs, end)) return [];
-  function replayTiles({ t, claim }: Correction): number {
-    const clientMs = claim < 0 ? NaN : claim < confirming ? pulse.clientMs(claim, confirming) : 0;
-    const walkedMs = Number.isNaN(clientMs) ? Math.max(0, ack - t + JITTER_MS) : clientMs;
-    return scene.reachTiles(scene.rules.lenientAt(Math.min(t, ack), ack), walkedMs) * 1.05;
+  if (isStalled || excuses.isCarried(start - rttMs, end)) return [];
+  const knownBy = scene.knownBy(source);
+  function freeTiles(from: number, to: number, rootedAt: number): number {
+    const [since, until] = [samples.t(from), samples.t(to)];
+    const rootedMs = Math.max(0, Math.min(until, end) - Math.max(since, rootedAt));
+    const elapsedMs = Math.max(until - since, pulse.clientMs(from, to) || 0);
+    return 1.05 * scene.reachTiles(scene.rules.lenientAt(since, until), elapsedMs - rootedMs);
   }
   const strays: Step[] = [];
-  for (let index = confirming + 1; index < samples.length && samples.t(index) <= end; index++) {
+  const servedAt = servedBy(scene, ack, end - start);
+  for (let index = Math.max(1, samples.indexAt(knownBy) + 1); index < servedAt && samples.t(index - 1) < end; index++) {
     const step = stepAt(scene, index, pulse.turnMs(index));
-    if (distance(step.from, step.to) < STILL_TILES || excuses.isUnsettled(step.end)) continue;
-    const sent = track.corrections.filter(({ t }) => t < step.end && t > start - thresholds.effectGraceMs);
+    const beyondTiles = distance(step.from, step.to) - freeTiles(index - 1, index, knownBy);
+    if (beyondTiles < STILL_TILES || excuses.isUnsettled(step.end) || excuses.isCarried(step.start, step.end)) continue;
+    // Those sent before the root arrived before it.
+    const earliest = step.start > knownBy ? start : start - thresholds.effectGraceMs;
+    const sent = track.corrections.filter(({ t }) => t < step.end && t >= earliest);
     // The last that was due may have been held up on its way down, which no claim shows.
-    const due = sent.findLast(({ t }) => t <= step.end - rttMs);
+    const due = sent.findLast(({ t }) => t >= start && t <= step.end - rttMs);
     const heard = sent.filter((correction) => correction === due || correction.t >= step.start - rttMs - JITTER_MS);
-    const isBeyond = (correction: Correction): boolean =>
-      distance(step.to, correction.to) >= replayTiles(correction) + thresholds.rootTiles;
-    if (heard.length > 0 && heard.every(isBeyond)) strays.push(step);
+    const isBeyond = ({ to, claim }: Correction): boolean =>
+      claim >= 0 && distance(step.to, to) >= freeTiles(claim, index, ack) + thresholds.rootTiles;
+    const isWithinRoot = step.start >= knownBy && step.end <= end;
+    if (heard.every(isBeyond) && (beyondTiles >= thresholds.rootTiles || (isWithinRoot && heard.length > 0)))
+      strays.push(step);
   }
   return strays;
 }
@@ -53,8 +64,7 @@ function straySteps(scene: Scene, excuses: Excuses, { start, end }: SpeedSpan, a
 function strayOffence(scene: Scene, excuses: Excuses, root: SpeedSpan): RootOffence | undefined {
   const { source, start } = root;
   if (source?.type !== 'effect') return undefined;
-  const ack = scene.ackOf(source);
-  const strays = ack === undefined ? [] : straySteps(scene, excuses, root, ack);
+  const strays = straySteps(scene, excuses, root, source);
   if (strays.length === 0) return undefined;
   const { end } = strays[strays.length - 1];
   return {
@@ -99,6 +109,21 @@ function servedBy({ pulse, silences }: Scene, heardAt: number, durationMs: numbe
   return index;
 }
 
+/** The first correction of a claim that was made under the root puts an honest client right, once it has arrived. */
+function firstPullHeardAt({ track }: Scene, start: number, rttMs: number): number {
+  const travelMs = rttMs > 0 ? 1.5 * rttMs + JITTER_MS : Infinity;
+  return (track.corrections.find(({ t }) => t >= start + travelMs)?.t ?? Infinity) + travelMs;
+}
+
+/** A client that hears nothing stays near the spot too, if it stands still. */
+function keepsWalking(scene: Scene, pulls: readonly Correction[]): boolean {
+  const [first, last] = [pulls[0], pulls[pulls.length - 1]];
+  if (pulls.length < MIN_TETHERED_PULLS || last.t - first.t < 0.9 * ROOT_SUSPICION_MS || first.claim < 0) return false;
+  let moves = 0;
+  for (let claim = first.claim + 1; claim <= last.claim; claim++) if (scene.stepLength(claim) > STILL_TILES) moves++;
+  return scene.pulse.isClaimed && moves > 0.7 * (last.claim - first.claim);
+}
+
 function measureRoot(scene: Scene, excuses: Excuses, root: SpeedSpan): RootOffence | undefined {
   const { source, start, end } = root;
   const { pulse, thresholds, track } = scene;
@@ -111,12 +136,12 @@ function measureRoot(scene: Scene, excuses: Excuses, root: SpeedSpan): RootOffen
   let obeyedAt = Infinity;
   for (let index = Math.max(1, samples.indexAt(start) + 2); index < servedAt && samples.t(index) <= end; index++) {
     const step = stepAt(scene, index, pulse.turnMs(index));
-    if (distance(step.from, step.to) === 0 || excuses.isCarried(step.start, step.end) || excuses.isUnsettled(step.end))
-      continue;
+    if (distance(step.from, step.to) === 0 || excuses.isUnsettled(step.end)) continue;
     const answered = track.corrections.findLast(({ t }) => t >= start && t <= step.end);
     const isBack = answered && distance(step.to, answered.to) < distance(step.from, answered.to);
     const isSnap = isBack && distance(step.from, answered.to) - distance(step.to, answered.to) > 1.5 * step.reachTiles;
-    if (isSnap && distance(step.to, answered.to) <= 1.5 * step.reachTiles) obeyedAt = Math.min(obeyedAt, step.end);
+    if (isSnap && distance(step.to, answered.to) <= 1.5 * step.reachTiles && !excuses.isCarried(step.start, step.end))
+      obeyedAt = Math.min(obeyedAt, step.end);
     if (!isBack && !excuses.obeysCorrection(step)) moves.push(step);
   }
 
@@ -132,7 +157,8 @@ function measureRoot(scene: Scene, excuses: Excuses, root: SpeedSpan): RootOffen
   const stray = strayOffence(scene, excuses, root);
   for (const { proof, since } of stages) {
     if (proof === 'none' && stray) return stray;
-    const late = moves.filter((step) => step.start >= since);
+    const heard = { sentAt: start, knownBy: since };
+    const late = moves.filter((step) => step.start >= since && !excuses.isCarried(step.start, step.end, heard));
     // A client that is put back after every claim seems to stand still, but is corrected again and again.
     const isQuiet =
       !excuses.isUnsettled(since) &&
@@ -143,8 +169,9 @@ function measureRoot(scene: Scene, excuses: Excuses, root: SpeedSpan): RootOffen
           silence.start < end &&
           silence.settledAt > since,
       );
+    const putRightAt = Math.min(since + rttMs + pulse.longMs, Math.max(since, firstPullHeardAt(scene, start, rttMs)));
     const pulls = track.corrections.filter(
-      ({ t, client, to }) => t > since + rttMs + pulse.longMs && t <= end && client && distance(client, to) > 0.05,
+      ({ t, client, to }) => t > putRightAt && t <= end && client && distance(client, to) > STILL_TILES,
     );
     const isPulledLong = pulls.length >= 2 && pulls[pulls.length - 1].t - pulls[0].t >= 0.9 * ROOT_SUSPICION_MS;
     const isPulledOn =
@@ -153,7 +180,7 @@ function measureRoot(scene: Scene, excuses: Excuses, root: SpeedSpan): RootOffen
     const walked = late.reduce((total, { from, to }) => total + distance(from, to), 0);
     const hasWalked =
       walked >= thresholds.rootTiles + (scene.isStepping ? 1 : 0) && (late.length > 1 || pulse.usualMs >= 500);
-    if (!hasWalked && !(isPulledOn && !excuses.isCarried(since, end))) continue;
+    if (!hasWalked && !(isPulledOn && !excuses.isCarried(pulls[0].t - pulse.usualMs, end, heard))) continue;
     const until = Math.max(late.at(-1)?.end ?? since, isPulledOn ? pulls[pulls.length - 1].t : since);
     if (proof === 'correction' && until - since < ROOT_SUSPICION_MS) continue;
     // A client that never gets further than one round trip's walk is hearing the corrections, so its root is not late.
@@ -172,7 +199,7 @@ function measureRoot(scene: Scene, excuses: Excuses, root: SpeedSpan): RootOffen
       rttMs: scene.rttAt(until),
       root: scene.clueOf(source),
       tiles: brief(hasWalked ? walked : pulls.reduce((total, { client, to }) => total + distance(client ?? to, to), 0)),
-      proof,
+      proof: proof === 'none' && isTethered && keepsWalking(scene, pulls) ? 'tether' : proof,
     };
   }
   return undefined;

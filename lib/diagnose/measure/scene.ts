@@ -11,6 +11,7 @@ import { SpeedRules } from '../speed-rules';
 import type { EffectClue, Located } from '../symptoms';
 import { minuteOf, windowOf } from '../windows';
 import type { Stay } from '../world';
+import { roundingUnitOf, smoothedLengths } from './coarseness';
 import { observedFrameMs, Pulse } from './pulse';
 import { findSilences, type MeasuredSilence } from './silences';
 import { placeOf, stayAt, type Track } from './track';
@@ -41,6 +42,9 @@ export class Scene {
   readonly effects: EffectEvent[];
   readonly silences: MeasuredSilence[];
   readonly rules: SpeedRules;
+  /** The unit that a continuous walk's positions are rounded to; 0 where they are exact. */
+  readonly roundingTiles: number;
+  private readonly smoothed: Float64Array | undefined;
   private readonly metric: SpeedMetric;
   private readonly tileSize;
   private readonly grounds: SceneParts['grounds'];
@@ -71,6 +75,8 @@ export class Scene {
     this.rules = new SpeedRules(join, events, (event) =>
       event.type === 'march' ? event.t + MARCH_GRACE_MS : this.knownBy(event),
     );
+    this.roundingTiles = this.isStepping ? 0 : roundingUnitOf(this.pulse.samples);
+    this.smoothed = this.roundingTiles > 0 ? smoothedLengths(this, this.roundingTiles) : undefined;
   }
 
   isOwn(t: number): boolean {
@@ -99,6 +105,11 @@ export class Scene {
   stepLength(index: number): number {
     const { samples } = this.pulse;
     return this.length(samples.col(index) - samples.col(index - 1), samples.row(index) - samples.row(index - 1));
+  }
+
+  /** The same, less what the rounding of positions adds. */
+  walkedLength(index: number): number {
+    return this.smoothed ? this.smoothed[index] : this.stepLength(index);
   }
 
   /** The most tiles, as the crow flies, that a speed covers in a time. */

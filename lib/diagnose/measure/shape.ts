@@ -7,6 +7,7 @@ import type { ErrorShape } from '../symptoms';
 import { isWholeTiled } from './budget';
 import { Excuses, type Step } from './excuses';
 import { clientSpeedAt } from './in-flight';
+import { usualGapMs } from './pulse';
 import type { Scene } from './scene';
 import { scaleOfPath, slipsMs } from './strides';
 import { type Correction, distance, isBackToClaim, type Samples, spansGap } from './track';
@@ -114,12 +115,8 @@ function hasLongStep(scene: Scene, start: number, end: number): boolean {
     const strides = (from: number, to: number): number[] =>
       Array.from({ length: Math.max(0, to - from) }, (_, place) => scene.stepLength(from + place));
     const others = strides(1, first);
-    const usual =
-      others.length >= 5
-        ? median(others)
-        : (1.5 * rules.lenientAt(start, end) * (track.positions.t(track.positions.length - 1) - track.positions.t(0))) /
-          track.positions.length /
-          1000;
+    const usualMs = Math.max(1.5 * usualGapMs(track.positions), pulse.usualMs);
+    const usual = others.length >= 5 ? median(others) : (rules.lenientAt(start, end) * usualMs) / 1000;
     return median(strides(samples.indexAt(start) + 1, last + 1)) > 1.3 * usual;
   }
   const excuses = new Excuses(scene);
@@ -138,7 +135,8 @@ function hasLongStep(scene: Scene, start: number, end: number): boolean {
       end: to,
       reachTiles: scene.reachTiles(limit, timeMs),
     };
-    if (scene.stepLength(index) * 1000 > 1.04 * limit * timeMs && !excuses.explains(step)) return true;
+    const roundedBy = scene.length(1, 1) * (!scene.isStepping && isWhole(step.to) ? 1 : scene.roundingTiles);
+    if ((scene.stepLength(index) - roundedBy) * 1000 > 1.04 * limit * timeMs && !excuses.explains(step)) return true;
   }
   // A client that is fast from its first claim has no step before it but the one from where it began.
   const spawn = track.positions.length > 0 && first === 1 ? track.positions.point(0) : undefined;
@@ -164,7 +162,7 @@ function strideRatio(scene: Scene, start: number, end: number): number | undefin
     const [from, to] = [samples.t(index - 1), samples.t(index)];
     const limit = rules.lenientAt(from, to);
     const timeMs = clocks.length > 0 ? pulse.turnMs(index) : Math.max(to - from, longMs);
-    const costMs = (scene.stepLength(index) * 1000) / limit;
+    const costMs = (scene.walkedLength(index) * 1000) / limit;
     const step = {
       from: samples.point(index - 1),
       to: samples.point(index),

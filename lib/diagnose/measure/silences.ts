@@ -13,6 +13,7 @@ export interface MeasuredSilence extends Silence {
   settledAt: number;
 }
 
+const MIN_REFUSALS = 3;
 const BURST_SHARE = 0.4;
 const MIN_LEAP_SILENCE_MS = 500;
 const AFTERMATH_MS = 1000;
@@ -74,6 +75,12 @@ function lostFrames(
   return { lostMs: lostMs || 0, levelAt: samples.t(level) };
 }
 
+/** Without claims, a queue still shows in the corrections that it draws, all at once. */
+function endsInRefusals({ track: { corrections }, pulse }: Scene, start: number, end: number): boolean {
+  const times = corrections.flatMap(({ t }) => (t > start + 2 * pulse.longMs && t <= end + pulse.usualMs ? t : []));
+  return times.length >= MIN_REFUSALS && times[MIN_REFUSALS - 1] - times[0] < pulse.usualMs / 2;
+}
+
 function measure(scene: Scene, index: number): MeasuredSilence {
   const { pulse, thresholds } = scene;
   const { samples, clocks, usualMs, longMs, isClaimed } = pulse;
@@ -100,7 +107,7 @@ function measure(scene: Scene, index: number): MeasuredSilence {
   const hasMoved = stride > 0 && longestStep > 2 * stride;
   const isBurst = isClaimed
     ? lateMs > thresholds.stallMs && madeUpMs >= BURST_SHARE * lateMs && (clocks.length > 0 || silentMs > 1.5 * longMs)
-    : isLong && hasMoved;
+    : isLong && (hasMoved || endsInRefusals(scene, start, end));
   const { lostMs, levelAt } = lostFrames(scene, index, last);
   const hasLost = lostMs > Math.max(2 * thresholds.stallMs, silentMs / 2);
   const caughtUpAt = samples.t(last);

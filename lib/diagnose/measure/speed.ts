@@ -17,6 +17,8 @@ const MIN_FAST_MS = 400;
 /** A client that replays its moves after corrections may take a few long steps in a row. */
 const MIN_FAST_AMID_PULLS_MS = 2000;
 const MIN_CADENCE_MS = 5000;
+const MIN_OVERSTEPPING_MS = 3000;
+const MAX_UNSEEN_STALL_MS = 4000;
 const CHORD_MS = 500;
 const STAIRCASE_TILES = 6;
 const PACE_SPAN_MS = 1000;
@@ -46,17 +48,21 @@ export function rulesOfSpeed({ rules, track }: Scene, t: number): string[] {
 }
 
 /** Claims that swap places on the way, or are rounded to whole tiles, lengthen the path, but not its chords. */
-function chordRatio(scene: Scene, first: number, last: number, limit: number, chordMs: number): number {
+function chordRatio(scene: Scene, { kinds }: Ledger, first: number, last: number, chordMs: number): number {
   const { samples } = scene.pulse;
-  let [length, timeMs] = [0, 0];
+  let [costMs, timeMs, isWalked] = [0, 0, true];
   for (let from = first - 1, to = first; to <= last; to++) {
-    if (samples.t(to) - samples.t(from) < chordMs) continue;
+    isWalked &&= kinds[to] !== StepKind.Excused && kinds[to] !== StepKind.Jump;
+    const [start, end] = [samples.t(from), samples.t(to)];
+    if (end - start < chordMs) continue;
     const chord = scene.length(samples.col(to) - samples.col(from), samples.row(to) - samples.row(from));
-    if (chord > 0) timeMs += samples.t(to) - samples.t(from);
-    length += chord;
-    from = to;
+    if (chord > 0 && isWalked) {
+      timeMs += end - start;
+      costMs += (chord * 1000) / scene.rules.lenientAt(start, end);
+    }
+    [from, isWalked] = [to, true];
   }
-  return (length * 1000) / timeMs / limit;
+  return costMs / timeMs;
 }
 
 /**
@@ -128,7 +134,7 @@ function measureDebt(
     ? gainMs - rttFallMs >= CADENCE_GAIN_FACTOR * thresholds.speedGainMs &&
       isSteady &&
       end - start >= MIN_CADENCE_MS &&
-      chordRatio(scene, first, last, limit, CHORD_MS) > 1 + thresholds.speedToleranceShare
+      chordRatio(scene, ledger, first, last, CHORD_MS) > 1 + thresholds.speedToleranceShare
     : gainMs >= thresholds.speedGainMs * (pulse.isClaimed ? 1 : 2) &&
       end - start >= (isPulledAbout ? MIN_FAST_AMID_PULLS_MS : MIN_FAST_MS) &&
       (isSteady || (pulse.isClaimed && stride > 1.5 && !isBunched));
@@ -136,8 +142,9 @@ function measureDebt(
     Number.isInteger(samples.col(index)) && Number.isInteger(samples.row(index));
   const isStaircase =
     !scene.isStepping &&
+    scene.roundingTiles === 0 &&
     shareOf(steps.slice(1), isWhole) > 0.7 &&
-    chordRatio(scene, first, last, limit, (STAIRCASE_TILES * scene.length(1, 0) * 1000) / limit) < 1.1;
+    chordRatio(scene, ledger, first, last, (STAIRCASE_TILES * scene.length(1, 0) * 1000) / limit) < 1.1;
   if (isStaircase || isCatchingUp(scene, ledger, first, last)) return undefined;
   if (!isProven && (isByCadence || gainMs < thresholds.speedGainMs / 2)) return undefined;
 
@@ -177,12 +184,30 @@ function measureDebt(
   return { offence, isProven };
 }
 
+/** Whether, by the client's own clock, step after step was too long for seconds in all. Uneven arrival can hide that from the budget. */
+function oversteps(scene: Scene, { kinds, costsMs, turnsMs }: Ledger): boolean {
+  const { pulse, window, thresholds } = scene;
+  const last = pulse.clocks.length > 0 ? pulse.samples.indexBefore(window.end) : -1;
+  let [totalMs, runMs, steps] = [0, 0, 0];
+  for (let index = pulse.samples.indexBefore(window.start) + 1; index <= last + 1; index++) {
+    const isLong =
+      index <= last &&
+      kinds[index] === StepKind.Charged &&
+      costsMs[index] > (1 + thresholds.speedToleranceShare) * turnsMs[index] &&
+      rulesOfSpeed(scene, pulse.samples.t(index)).length === 0;
+    if (!isLong && steps > 1 && runMs >= CHORD_MS) totalMs += runMs;
+    runMs = isLong ? runMs + turnsMs[index] : 0;
+    steps = isLong ? steps + 1 : 0;
+  }
+  return totalMs >= MIN_OVERSTEPPING_MS;
+}
+
 /** `isStrained` is a debt too small to accuse anyone of, which still counts towards "most players". */
 export function speedOffences(scene: Scene, ledger: Ledger): { offences: SpeedOffence[]; isStrained: boolean } {
   const debts = ledger.debts.flatMap(({ first, last }) => measureDebt(scene, ledger, first, last) ?? []);
   return {
     offences: debts.filter(({ isProven }) => isProven).map(({ offence }) => offence),
-    isStrained: debts.some(({ offence, isProven }) => !isProven && !offence.effect),
+    isStrained: debts.some(({ offence, isProven }) => !isProven && !offence.effect) || oversteps(scene, ledger),
   };
 }
 
@@ -195,6 +220,7 @@ export function jumpOffences(scene: Scene, ledger: Ledger, excuses: Excuses): Ju
     const mismatch =
       findMismatch([{ client: to, server: from }], scene.geometryAt(end), Math.min(reachTiles, 1)) ??
       garblingDuring(scene, end, end);
+    const restTiles = scene.reachTiles(scene.rules.lenientAt(start, end), Math.min(end - start, MAX_UNSEEN_STALL_MS));
     return {
       type: 'jump',
       ...scene.located(end, end, end, from),
@@ -203,6 +229,7 @@ export function jumpOffences(scene: Scene, ledger: Ledger, excuses: Excuses): Ju
       tiles: brief(tiles),
       reachTiles: brief(reachTiles),
       limit: scene.rules.lenientAt(start, end),
+      ...(!scene.pulse.isClaimed && tiles <= restTiles && { restMs: end - start }),
       ...(skill && { skill: scene.clueOf(skill) }),
       ...(mismatch && { mismatch }),
     };

@@ -8,6 +8,7 @@ import type { Place } from '../symptoms';
 import { Excuses } from './excuses';
 import { echoesOfShift, leapsOf, shiftMismatch, VERTEX_SHIFTS } from './leaps';
 import type { Scene } from './scene';
+import { expectedAt } from './shape';
 import { type Correction, distance, isBackToClaim, placeOf } from './track';
 
 const BUMP_TILES = 0.05;
@@ -20,6 +21,7 @@ const STOPPED_TILES = 0.8;
 const MAX_BEYOND_TILES = 12;
 const ROUND_CONTACT_MS = 1000;
 const MIN_STEERING_SHARE = 0.6;
+const NOWHERE = { col: NaN, row: NaN };
 const CORNERS = [-1, 1].flatMap((col) => [-1, 1].map((row) => ({ col, row })));
 
 function moved(point: GridPoint, by: GridPoint, times: number): GridPoint {
@@ -46,6 +48,31 @@ function isInOldWall(scene: Scene, point: GridPoint, t: number, depthTiles: numb
   );
 }
 
+/**
+ * A server that runs the client's commands slides along a wall, and so falls behind on one axis only. This is the wall
+ * that the client's own step went through meanwhile.
+ */
+function wallSlidAlong(scene: Scene, { t, claim }: Correction): GridPoint | undefined {
+  const { claims } = scene.track;
+  const errorAt = (index: number): GridPoint => moved(claims.point(index), expectedAt(claims, index) ?? NOWHERE, -1);
+  const [from, to] = [claims.point(claim - 1), claims.point(claim)];
+  const growth = moved(errorAt(claim), errorAt(claim - 1), -1);
+  const [along, across] =
+    Math.abs(growth.col) > Math.abs(growth.row) ? (['col', 'row'] as const) : (['row', 'col'] as const);
+  const isSlide =
+    Math.abs(growth[across]) < BUMP_TILES / 5 &&
+    Math.abs(to[across] - from[across]) > BUMP_TILES &&
+    Math.abs(growth[along]) > BUMP_TILES &&
+    growth[along] * (to[along] - from[along]) > 0;
+  return isSlide && distance(from, to) <= MAX_BEYOND_TILES ? wallsOnLine(scene, from, to, t)[0] : undefined;
+}
+
+function wallsOnLine(scene: Scene, from: GridPoint, to: GridPoint, t: number): GridPoint[] {
+  return Array.from({ length: Math.floor(distance(from, to) / PROBE_TILES) }, (_, place) =>
+    moved(from, headingOf(from, to), (place + 1) * PROBE_TILES),
+  ).filter((probe) => isInOldWall(scene, probe, t, BUMP_TILES / 2));
+}
+
 /** The wall that the corrected claim lay in, or that stopped the server's own copy of the player and not the client. */
 function wallMet(scene: Scene, excuses: Excuses, correction: Correction, hasEntered: boolean): GridPoint | undefined {
   const { t, client, to, claim } = correction;
@@ -55,12 +82,11 @@ function wallMet(scene: Scene, excuses: Excuses, correction: Correction, hasEnte
   if (claim < 1 || !scene.pulse.isClaimed || tiles > MAX_BEYOND_TILES) return undefined;
   const walkMs = scene.pulse.turnMs(claim) + (scene.rttAt(t) ?? 0);
   if (tiles > 1.05 * scene.reachTiles(scene.rules.lenientAt(t), walkMs)) return undefined;
-  const probes = Array.from({ length: Math.floor(tiles / PROBE_TILES) }, (_, place) =>
-    moved(to, headingOf(to, client), (place + 1) * PROBE_TILES),
-  );
-  const inside = probes.filter((probe) => isInOldWall(scene, probe, t, BUMP_TILES / 2));
+  const inside = wallsOnLine(scene, to, client, t);
   const isThrough = inside.length * PROBE_TILES >= THROUGH_TILES && distance(inside[0], to) <= STOPPED_TILES;
-  return isThrough && (hasEntered || !isBackToClaim(scene.track, correction)) ? inside[0] : undefined;
+  return isThrough && (hasEntered || !isBackToClaim(scene.track, correction))
+    ? inside[0]
+    : wallSlidAlong(scene, correction);
 }
 
 /**
@@ -83,7 +109,10 @@ export function wallBumpedInto(
     corrections.flatMap((correction) => wallMet(scene, excuses, correction, hasEntered) ?? []);
   const walls = wallsOf(run);
   const grazes = run.filter((correction) => isRefusedInWall(scene, [correction])).length;
-  if (walls.length === 0 || Math.max(walls.length, grazes) < run.length / 2) return undefined;
+  // Each wall that stops the server's own copy leaves an error that is corrected until the client hears of it.
+  const places = new Set(walls.map((wall) => String(placeOf(tileFromGrid(wall))))).size;
+  const isAtSeveral = places >= MIN_BUMPS && !run.some((correction) => isBackToClaim(scene.track, correction));
+  if (walls.length === 0 || Math.max(walls.length, grazes) < run.length / (isAtSeveral ? 4 : 2)) return undefined;
   const isRepeated = walls.length >= MIN_BUMPS || wallsOf(others).length >= Math.max(MIN_BUMPS, others.length / 3);
   return (isRepeated && placeOf(tileFromGrid(walls[0]))) || undefined;
 }
