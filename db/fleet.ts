@@ -37,6 +37,8 @@ export interface Shipment {
   isFull: boolean;
 }
 
+export type ListedKind = 'session' | 'landmark' | 'finding';
+
 /** What a node has changed and ClickHouse has not yet confirmed. It has one entry a row, however often that changed. */
 export interface Outbox {
   /** From now on, and whenever the store is opened again, every change is noted. So is all that is stored already. */
@@ -50,7 +52,7 @@ export interface Outbox {
   next(now: number): Promise<Shipment | undefined>;
   confirm(through: number): Promise<void>;
   size(): Promise<number>;
-  isEmpty(): Promise<boolean>;
+  holds(kind: ListedKind): Promise<boolean>;
   /** The highest version given so far. */
   lastVersion(): Promise<number>;
   /** Chunks that overlap the range, and are unshipped or were received after `since`. */

@@ -38,9 +38,9 @@ function State({ id, state, reason, heardAt }: CollectorStatus): ReactNode {
 
 const COLLECTOR_COLUMNS: Column<CollectorStatus>[] = [
   { header: 'Collector', cell: ({ name }) => name, sortBy: ({ name }) => name },
-  { header: 'State', cell: (collector) => <State {...collector} />, sortBy: ({ state }) => state },
+  { header: 'State', cell: (collector) => <State {...collector} />, sortBy: ({ state }) => state, wrap: true },
   { header: 'Address', cell: ({ url }) => url },
-  { header: 'Servers', cell: ({ servers }) => servers.join(', ') || NO_VALUE },
+  { header: 'Servers', cell: ({ servers }) => servers.join(', ') || NO_VALUE, wrap: true },
   { header: 'Last shipped', cell: ({ shippedAt }) => (shippedAt === null ? NO_VALUE : <Ago t={shippedAt} />) },
   { header: 'Rows waiting', cell: ({ unshippedRows }) => formatCount(unshippedRows), numeric: true },
 ];

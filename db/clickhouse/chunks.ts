@@ -29,7 +29,7 @@ export function overlaps({ start, end }: TimeRange): Sql {
   return sql`start_t >= ${start - MAX_CHUNK_SPAN_MS} AND start_t <= ${end} AND end_t >= ${start}`;
 }
 
-function identityOf({ node, lastBatch, part }: Extent): string {
+export function identityOf({ node, lastBatch, part }: Extent): string {
   return `${node} ${lastBatch} ${part}`;
 }
 
@@ -41,27 +41,10 @@ function withTails<Shipped extends Extent>(shipped: Shipped[], tails: Tail[]): (
   return [...new Map(all.map((chunk) => [identityOf(chunk), chunk])).values()];
 }
 
-async function loadShipped(cluster: Cluster, requests: RangeRequest[]): Promise<Chunk[][]> {
+export async function loadShipped(cluster: Cluster, requests: RangeRequest[]): Promise<Chunk[][]> {
   const where = anyOf(requests.map(({ stream, range }) => sql`stream = ${stream} AND ${overlaps(range)}`));
   const rest = sql`FROM ${cluster.table('chunks')} FINAL WHERE ${where}`;
   return rowsByRequest(requests, await cluster.select({ ...EXTENT, body: bytes('body') }, rest));
-}
-
-/** A node's own chunks, with the bodies that it dropped after shipping fetched back. It needs no ClickHouse for others. */
-export function withShippedBodies(own: ChunkStore, cluster: Cluster, node: number): ChunkStore {
-  return {
-    ...own,
-    async overlapping(stream, range, beforeBatch) {
-      const chunks = await own.overlapping(stream, range, beforeBatch);
-      if (chunks.every(({ body }) => body.length > 0)) return chunks;
-      const [shipped] = await loadShipped(cluster, [{ stream, range }]);
-      const bodies = new Map(shipped.map((chunk) => [identityOf(chunk), chunk.body]));
-      return chunks.flatMap((chunk) => {
-        const body = chunk.body.length > 0 ? chunk.body : bodies.get(identityOf({ ...chunk, node }));
-        return body ? { ...chunk, body } : [];
-      });
-    },
-  };
 }
 
 export function clickHouseChunks(own: ChunkStore, cluster: Cluster, node: number, unshipped: Unshipped): ChunkStore {

@@ -60,7 +60,9 @@ function explain(error: unknown, { origin, username }: Endpoint): ClickHouseFaul
     return new ClickHouseFault('login', `ClickHouse at ${origin} refused the user "${username}" or its password`);
   }
   if (SHARD_CODES.includes(code)) {
-    const addresses = [...new Set(message.match(/(?<=[(\s])[\w.-]+:\d{2,5}(?=[),\s])/g))].join(', ');
+    // A failed insert goes on to list every shard, the sound ones too.
+    const [failure] = message.split('Insertion status');
+    const addresses = [...new Set(failure.match(/(?<=[(\s])[\w.-]+:\d{2,5}(?=[),\s])/g))].join(', ');
     return new ClickHouseFault('shard', `a shard of ClickHouse does not answer${addresses && ` (${addresses})`}`);
   }
   const reason = message.replace(/^Code: \d+[,.] (e\.displayText\(\) = )?(DB::Exception: )?/, '').split('\n')[0];

@@ -38,6 +38,16 @@ export function copyStore(dataDir: string, targetPath: string): void {
   closeSync(descriptor);
 }
 
+export function hasJoinedFleet(dataDir: string): boolean {
+  const hasRow = (database: Database.Database, sql: string): boolean => database.prepare(sql).get() !== undefined;
+  return withReader(
+    dataDir,
+    (database) =>
+      hasRow(database, `SELECT 1 FROM sqlite_schema WHERE name = 'fleet_state'`) &&
+      hasRow(database, 'SELECT 1 FROM fleet_state'),
+  );
+}
+
 /** What SQLite finds wrong with the file's structure. */
 export function findFileDamage(dataDir: string): string[] {
   try {

@@ -1,7 +1,8 @@
 /** Moves a folder's store into ClickHouse. The outbox holds what is left to do, so it may be stopped at any moment. */
-import { withShippedBodies } from '@/db/clickhouse/chunks';
+
 import { CohortNumbers } from '@/db/clickhouse/cohort-numbers';
 import { openClickHouseStore } from '@/db/clickhouse/open-store';
+import { ownChunks } from '@/db/clickhouse/own-chunks';
 import type { Unshipped } from '@/db/fleet';
 import { openSqliteStore } from '@/db/sqlite/open-store';
 import { Jobs } from '../engine/jobs';
@@ -23,7 +24,7 @@ export const NOTHING_UNSHIPPED: Unshipped = {
 
 /** A store that was not closed in order still has a journal, and owes diagnosis and rollups. */
 async function finishRecording(footing: LocalFooting, { own, cluster, id }: FleetNode): Promise<void> {
-  const store = { ...own, chunks: withShippedBodies(own.chunks, cluster, id) };
+  const store = { ...own, chunks: await ownChunks(own, cluster, id) };
   const { core, ingest, diagnostician, sealer } = await openRecorder({ ...footing, store });
   await ingest.recover();
   await diagnostician.settle();

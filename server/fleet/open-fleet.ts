@@ -1,7 +1,7 @@
 /** Puts a node together: a collector ships and follows, and any other also reads the whole fleet. */
 import { timingSafeEqual } from 'node:crypto';
-import { withShippedBodies } from '@/db/clickhouse/chunks';
 import { ClickHouseFault } from '@/db/clickhouse/endpoints';
+import { ownChunks } from '@/db/clickhouse/own-chunks';
 import { UserError } from '@/lib/model/errors';
 import type { Footing } from '../engine/core';
 import type { Recorder } from '../engine/recorder';
@@ -129,7 +129,7 @@ export async function joinFleet(alone: LocalFooting): Promise<JoinedFleet> {
   const store = {
     ...own,
     journal: shipping.limited(own.journal),
-    chunks: withShippedBodies(own.chunks, cluster, id),
+    chunks: await ownChunks(own, cluster, id),
     tokens: policy?.tokens(own.tokens) ?? own.tokens,
   };
   const footing: Footing = { ...alone, settings, store };

@@ -1,5 +1,6 @@
 /** When a node ships, and what it does with its disk meanwhile. */
 import { setTimeout as sleep, setImmediate as yieldToOthers } from 'node:timers/promises';
+import type { ListedKind } from '@/db/fleet';
 import type { Journal } from '@/db/journal';
 import { HOUR_MS, MINUTE_MS } from '@/lib/model/durations';
 import { messageOf, UserError } from '@/lib/model/errors';
@@ -77,8 +78,8 @@ export class Shipping {
   }
 
   /** Ships ahead of schedule, for a reader who may be looking for it. Readers who come together share a shipment. */
-  async hurry(): Promise<void> {
-    if (this.failure !== null || (await this.node.own.outbox.isEmpty())) return;
+  async hurry(kind: ListedKind): Promise<void> {
+    if (this.failure !== null || !(await this.node.own.outbox.holds(kind))) return;
     this.hurrying ??= (async () => {
       await sleep(Math.max(0, this.hurriedAt + PAUSE_PER_NODE_MS - performance.now()));
       this.hurrying = undefined;

@@ -1,6 +1,7 @@
 /** ClickHouse's store, joined with what only the nodes know. */
 import type { CohortNumbers } from '@/db/clickhouse/cohort-numbers';
 import { openClickHouseStore } from '@/db/clickhouse/open-store';
+import type { ListedKind } from '@/db/fleet';
 import type { Store } from '@/db/store';
 import type { Recorder } from '../engine/recorder';
 import type { Directives } from './directives';
@@ -32,8 +33,8 @@ export function openFleetStore(parts: StoreParts, numbers: CohortNumbers): Store
   }
 
   /** What was sent to this node itself is listed at once, as it is without a fleet. */
-  async function withOwnShipped<Result>(read: () => Promise<Result>): Promise<Result> {
-    await shipping.hurry();
+  async function withOwnShipped<Result>(kind: ListedKind, read: () => Promise<Result>): Promise<Result> {
+    await shipping.hurry(kind);
     return read();
   }
 
@@ -48,10 +49,10 @@ export function openFleetStore(parts: StoreParts, numbers: CohortNumbers): Store
     },
     sessions: {
       ...sessions,
-      list: (query, { servers }) => withOwnShipped(() => sessions.list(query, { servers, ids: unjoined() })),
+      list: (query, { servers }) => withOwnShipped('session', () => sessions.list(query, { servers, ids: unjoined() })),
     },
-    landmarks: { ...landmarks, list: (query) => withOwnShipped(() => landmarks.list(query)) },
-    findings: { ...findings, list: (query) => withOwnShipped(() => findings.list(query)) },
-    problems: { ...problems, list: (query) => withOwnShipped(() => problems.list(query)) },
+    landmarks: { ...landmarks, list: (query) => withOwnShipped('landmark', () => landmarks.list(query)) },
+    findings: { ...findings, list: (query) => withOwnShipped('finding', () => findings.list(query)) },
+    problems: { ...problems, list: (query) => withOwnShipped('finding', () => problems.list(query)) },
   };
 }

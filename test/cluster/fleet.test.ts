@@ -131,6 +131,9 @@ it('ends with the events and findings of a SQLite run, though a shard and a coll
   const partial = await fetch(`${dashboard.url}/api/v1/findings`);
   expect([partial.status, (await partial.json()).error]).toEqual([503, expect.stringContaining('a shard')]);
   await expect.poll(() => banner.innerText()).toMatch(/collector europe is behind/);
+  const { collectors, shards } = await (await fetch(`${dashboard.url}/api/v1/fleet`)).json();
+  const { reason } = collectors.find(({ name }) => name === 'europe');
+  for (const { hosts } of shards.slice(1)) expect(reason).not.toContain(hosts[0]);
   expect(await seriousViolations(page)).toEqual([]);
   await clickHouse.nodes[0].start();
 

@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } 
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { STORE_FILE } from '@/db/sqlite/connection';
-import { copyStore, requireStore } from '@/db/sqlite/snapshot';
+import { copyStore, hasJoinedFleet, requireStore } from '@/db/sqlite/snapshot';
 import { messageOf, UserError } from '@/lib/model/errors';
 import { CONFIG_FILE, loadSettings, type SettingFlags } from '../../settings';
 
@@ -37,7 +37,9 @@ export function addBackupCommand(program: Command): void {
     .description('copy the store to a new data folder, also while serving')
     .argument('<dir>', 'a new or empty folder; to restore, use it as --data')
     .action((dir: string, flags: SettingFlags) => {
-      backUp(loadSettings(flags).dataDir, resolve(dir));
+      const { dataDir } = loadSettings(flags);
+      backUp(dataDir, resolve(dir));
+      if (hasJoinedFleet(dataDir)) console.error("The fleet's recordings are in ClickHouse, and not in this backup.");
       console.log(resolve(dir));
     });
 }

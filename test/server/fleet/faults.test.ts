@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { cpSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
 import { HOUR_MS } from '@/lib/model/durations';
@@ -169,8 +168,9 @@ it('goes on from a restored copy of a folder without losing to its own older row
   const events = [joinOf('a'), ...walkOf('a', 30)];
   const copy = temporaryFolder();
   await east.post(events.slice(0, 11));
+  const backup = await runCli(['backup', copy, '--data', east.dataDir]);
+  expect(backup).toMatchObject({ code: 0, stderr: expect.stringContaining('not in this backup') });
   await east.close();
-  cpSync(east.dataDir, copy, { recursive: true });
   const later = await restart();
   for (const event of events.slice(11, 21)) await later.post([event]);
   await later.close();
