@@ -65,7 +65,7 @@ export function PlayerHistory({ player }: { player: string }): ReactNode {
         return (
           <>
             <p>
-              Cheat findings in {tainted || 'none'} of {isPartial && 'the latest '}
+              {tainted > 0 ? `Cheat findings in ${tainted} of` : 'No cheat finding in'} {isPartial && 'the latest '}
               {plural(sessions.length, 'session')}, over {formatDuration(playedMsOf(profile))} of play on{' '}
               {plural(serversOf(profile).length, 'server')}.{' '}
               <Link href={links.player(player)} prefetch={false}>

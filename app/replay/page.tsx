@@ -57,7 +57,16 @@ function FromFinding({ view, id, write }: { view: View; id: string; write: Write
   return (
     <Page>
       <PageHeader title="Replay" />
-      {error ? <ErrorState title="This finding cannot be opened" error={error} onRetry={refetch} /> : <Loading />}
+      {error ? (
+        <ErrorState
+          title="This finding cannot be opened"
+          error={error}
+          onRetry={refetch}
+          wayOut={<LinkButton href="/find">Find another moment</LinkButton>}
+        />
+      ) : (
+        <Loading />
+      )}
     </Page>
   );
 }

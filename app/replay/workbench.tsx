@@ -4,7 +4,7 @@ import type { Page as ListPage } from '@/lib/model/page';
 import type { Bookmark, Subject } from '@/lib/model/replay';
 import { type PanelId, queryOfView, type View } from '@/lib/replay/view';
 import { useApi, useCan } from '../data';
-import { ErrorState, LinkButton, Loading, Notice, Page, PageHeader, Row, Tabs } from '../ui';
+import { ErrorState, LinkButton, Loading, Notice, Page, PageHeader, Tabs } from '../ui';
 import { Header } from './header';
 import { BookmarkDialog } from './panels/bookmark-dialog';
 import { ClipDialog } from './panels/clip-dialog';
@@ -108,10 +108,12 @@ export function Workbench({ view, linked, onViewChange }: WorkbenchProps): React
     return (
       <Page>
         <PageHeader title="Replay" />
-        <ErrorState title="This cannot be replayed" error={error} onRetry={() => replay.player.retry()} />
-        <Row className={styles.wayOut}>
-          <LinkButton href="/find">Find another moment</LinkButton>
-        </Row>
+        <ErrorState
+          title="This cannot be replayed"
+          error={error}
+          onRetry={() => replay.player.retry()}
+          wayOut={<LinkButton href="/find">Find another moment</LinkButton>}
+        />
       </Page>
     );
   }

@@ -19,8 +19,17 @@ export function CasePage({ id, next }: { id: string; next: NextCase }): ReactNod
   if (data) return <CaseView file={data} next={next} />;
   return (
     <Page>
-      <PageHeader title="Review" actions={<LinkButton href="/review">Back to the queue</LinkButton>} />
-      {error ? <ErrorState error={error} onRetry={refetch} /> : <Loading />}
+      <PageHeader title="Review" />
+      {error ? (
+        <ErrorState
+          title="This case cannot be opened"
+          error={error}
+          onRetry={refetch}
+          wayOut={<LinkButton href="/review">Back to the queue</LinkButton>}
+        />
+      ) : (
+        <Loading />
+      )}
     </Page>
   );
 }

@@ -10,6 +10,7 @@ import { Badge, formatDuration, Muted, Notice, plural, Row, Time } from '../ui';
 import { ChargeBadge } from './badges';
 import styles from './case.module.css';
 import { ComparisonStrip } from './comparison-strip';
+import { InnocentFindings } from './innocent-findings';
 import { useMyName } from './use-next-case';
 
 interface DossierProps {
@@ -141,6 +142,7 @@ export function Dossier(props: DossierProps): ReactNode {
         {report && file.findings === 0 && (
           <Notice tone="neutral">Isotrace itself found no cheat in this player's movement.</Notice>
         )}
+        {report && moment && <InnocentFindings moment={moment} />}
         {!exhibit && !report && <Muted>The evidence has expired.</Muted>}
       </Section>
       {moment?.reach && (

@@ -19,7 +19,15 @@ export function Tooltip(props: { content: ReactNode; side?: Side; children: Reac
   );
 }
 
-export function Popover(props: { label: string; trigger: ReactElement; side?: Side; children: ReactNode }): ReactNode {
+interface PopoverProps {
+  label: string;
+  trigger: ReactElement;
+  side?: Side;
+  align?: 'start' | 'end';
+  children: ReactNode;
+}
+
+export function Popover(props: PopoverProps): ReactNode {
   return (
     <RadixPopover.Root>
       <RadixPopover.Trigger asChild>{props.trigger}</RadixPopover.Trigger>
@@ -28,6 +36,7 @@ export function Popover(props: { label: string; trigger: ReactElement; side?: Si
           className={styles.popover}
           aria-label={props.label}
           side={props.side}
+          align={props.align}
           sideOffset={6}
           collisionPadding={8}
         >

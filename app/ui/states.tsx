@@ -4,6 +4,7 @@ import { messageOf } from '@/lib/model/errors';
 import { Button } from './button';
 import styles from './feedback.module.css';
 import { Spinner } from './spinner';
+import { Row } from './structure';
 import { type Tone, toneStyle } from './tone';
 
 /** The collector's messages are clauses, so that the command line can prefix them. */
@@ -40,13 +41,24 @@ export function Empty({ title, icon = <Inbox />, action, children }: EmptyProps)
   );
 }
 
-export function ErrorState(props: { error: unknown; title?: string; onRetry?(): unknown }): ReactNode {
+interface ErrorStateProps {
+  error: unknown;
+  title?: string;
+  onRetry?(): unknown;
+  /** For when trying again will not help. */
+  wayOut?: ReactNode;
+}
+
+export function ErrorState(props: ErrorStateProps): ReactNode {
   return (
     <div className={styles.state} role="alert">
       <CircleAlert color="var(--danger)" />
       <strong>{props.title ?? 'This could not be loaded'}</strong>
       <p>{sentenceOf(props.error)}</p>
-      {props.onRetry && <Button onClick={() => props.onRetry?.()}>Try again</Button>}
+      <Row>
+        {props.onRetry && <Button onClick={() => props.onRetry?.()}>Try again</Button>}
+        {props.wayOut}
+      </Row>
     </div>
   );
 }

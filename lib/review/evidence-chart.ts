@@ -2,6 +2,7 @@
 import type { Cause } from '../model/finding';
 import type { EvidenceChart } from '../model/moment';
 import type { TimeRange } from '../model/page';
+import { pointOf } from '../replay/describe';
 import { lastAtOrBefore } from '../track/search';
 import type { Pace, Stride } from './pace';
 import type { IsBlocked } from './reach';
@@ -10,6 +11,8 @@ import { stridesWithin, triedWhileRooted } from './rooted';
 export interface ChartInput {
   pace: Pace;
   range: TimeRange;
+  /** When the suspected thing happened. */
+  episode: TimeRange;
   cause: Cause | undefined;
   /** What the others manage, for a game that declares no limit. */
   usualSpeed: number | undefined;
@@ -21,6 +24,8 @@ const POINTS = 240;
 const AVERAGE_MS = 1000;
 const SILENCE_MS = 400;
 const BURST_MS = 100;
+/** Less than this over the limit does not show on the chart. */
+const VISIBLE_EXCESS = 1.1;
 const PROBES_PER_STEP = 8;
 
 function timesOf({ start, end }: TimeRange): number[] {
@@ -60,8 +65,34 @@ function speedChart({ pace, range, usualSpeed }: ChartInput): EvidenceChart {
     title: 'Speed',
     unit: `${pace.unit} a second`,
     honestLabel: hasLimit ? 'What the rules allow' : "Others' usual best",
-    caption: 'Lag can make a brief spike, after a dip. Staying above the line, or a spike with no dip, is not lag.',
+    caption: hasLimit
+      ? 'Lag can make a brief spike, after a dip. Staying above the line, or a spike with no dip, is not lag.'
+      : 'The game declares no limit. Honest players pass this line in bursts. Jumps, such as respawns, are left out.',
     points,
+  };
+}
+
+/** A server that refuses each long step holds a cheat to the limit, where a chart of speed would show nothing. */
+function refusalChart(input: ChartInput): EvidenceChart | undefined {
+  const { pace, range, episode } = input;
+  const during = speedChart(input).points.filter(({ t }) => t >= episode.start && t <= episode.end);
+  const over = during.filter(({ player, honest }) => (player ?? 0) > VISIBLE_EXCESS * (honest ?? Infinity));
+  if (over.length >= during.length / 4) return undefined;
+  const pullBacks = pace.track.corrections.between(range.start, range.end).flatMap(({ t, from, to }) => {
+    const length = from ? pace.distance(pointOf(from), pointOf(to)) : NaN;
+    return Number.isFinite(length) ? { t, length } : [];
+  });
+  if (pullBacks.length === 0) return undefined;
+  return {
+    title: 'Distance that the server refused',
+    unit: pace.unit,
+    honestLabel: 'An honest player',
+    caption: 'Each step that was too long was pulled back at once. Lag adds one jump; a steady climb is not lag.',
+    points: timesOf(range).map((t) => ({
+      t,
+      player: pullBacks.reduce((sum, pullBack) => sum + (pullBack.t <= t ? pullBack.length : 0), 0),
+      honest: 0,
+    })),
   };
 }
 
@@ -123,6 +154,7 @@ function rootChart({ pace, range }: ChartInput): EvidenceChart | undefined {
 }
 
 const CHARTS: Partial<Record<Cause, (input: ChartInput) => EvidenceChart | undefined>> = {
+  'speed-hack': refusalChart,
   'clock-hack': clockChart,
   'wall-hack': wallChart,
   'root-ignored': rootChart,

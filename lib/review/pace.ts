@@ -5,7 +5,7 @@ import type { GridPoint, TileSize } from '../geometry/transforms';
 import type { EffectEvent, GameEvent, SpeedMetric } from '../model/events';
 import type { Fix } from '../model/moment';
 import type { TimeRange } from '../model/page';
-import { isPlace } from '../track/path';
+import { isPlace, Link } from '../track/path';
 import type { Track } from '../track/track';
 
 /** A position, with running totals since the first. Totals compare only within one `leg`. */
@@ -66,7 +66,12 @@ export class Pace {
         : [],
     );
     const path = track.client.length > 1 ? track.client : track.server;
-    const fixes = Array.from(path.times, (t, at) => ({ t, col: path.cols[at], row: path.rows[at] }));
+    const fixes = Array.from(path.times, (t, at) => ({
+      t,
+      col: path.cols[at],
+      row: path.rows[at],
+      isJump: path.links[at] === Link.Jump,
+    }));
     this.measure(fixes.filter(({ col, row }) => isPlace(col, row)));
   }
 
@@ -95,7 +100,7 @@ export class Pace {
     return best;
   }
 
-  private measure(fixes: Fix[]): void {
+  private measure(fixes: (Fix & { isJump: boolean })[]): void {
     const { track, strides } = this;
     const placements = [
       ...track.corrections.items.map(({ t, to }) => ({ t, to, isGranted: false })),
@@ -107,7 +112,7 @@ export class Pace {
       .sort((one, other) => one.t - other.t);
     let silence = { end: -Infinity, durationMs: 0 };
 
-    for (const fix of fixes) {
+    for (const { isJump, ...fix } of fixes) {
       const last = strides.at(-1);
       if (!last) {
         strides.push({ ...fix, leg: 0, travelled: 0, allowed: 0, lateMs: JITTER_MS });
@@ -120,6 +125,8 @@ export class Pace {
       const isLost = track.gaps.some(({ start, end }) => start < fix.t && end > last.t);
       const isBroken =
         isLost ||
+        // A game that declares no limit seldom marks its respawns and teleporters either.
+        (isJump && !this.hasLimit) ||
         placed?.isGranted ||
         allowed === Infinity ||
         track.whereaboutsAt(fix.t) !== track.whereaboutsAt(last.t);

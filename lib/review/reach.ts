@@ -178,7 +178,9 @@ export function honestReach(input: ReachInput): Reach | null {
   const { pace, usualSpeed } = input;
   const rooted = input.cause === 'root-ignored' ? reachWhileRooted(input) : undefined;
   if (rooted) return rooted;
-  const run = pace.hasLimit || usualSpeed !== undefined ? chooseRun(input) : undefined;
+  // Honest players pass the others' usual speed in bursts, so it may illustrate a finding but not test a report.
+  const hasStandard = pace.hasLimit || (usualSpeed !== undefined && input.cause !== undefined);
+  const run = hasStandard ? chooseRun(input) : undefined;
   if (!run) return null;
   const outline = outlineOf(pace, run.from, run.radius);
   const closedTiles = closedTilesOf(input, run, outline);

@@ -107,7 +107,7 @@ export class Moments {
       t: reach?.isExceeded ? reach.to.t : peak,
       isRecorded: true,
       projection: { tileWidth: geometry.tileWidth, tileHeight: geometry.tileHeight, shape: geometry.shape },
-      chart: evidenceChart({ pace, range, cause, usualSpeed, tickRate, isBlocked }),
+      chart: evidenceChart({ pace, range, episode, cause, usualSpeed, tickRate, isBlocked }),
       reach,
       comparison: kept ?? (map !== null && measures.length > 0 ? { map, measures } : null),
     };

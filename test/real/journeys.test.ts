@@ -112,7 +112,8 @@ describe.each(LOOKS)('$viewport.width wide, $theme', (look) => {
     await page.getByRole('button', { name: 'Open a case' }).click();
     await page.getByLabel('What did you see?').fill('very fast');
     await page.keyboard.press('Enter');
-    await page.getByRole('form', { name: 'Decision' }).waitFor();
+    await page.getByText('The game declares no limit').waitFor();
+    expect(await page.getByText('Where an honest player could be').count()).toBe(0);
     expect(Object.fromEntries(await clearCases(visitor, { count: 2 }))).toEqual({ p1: 'cheating', p5: 'innocent' });
     await look('real cleared queue');
     await sweep(visitor, ['/maps?map=outpost', '/sessions', '/servers', '/player?id=p1'], 'real');

@@ -172,7 +172,7 @@ function Diff({
             onChange={(tolerance) => replay.setOptions({ tolerance })}
           />
           <NumberField label="Shift" value={shift} step={1} onChange={(value) => replay.setOptions({ shift: value })} />
-          <Popover label="Rows and columns" trigger={<Button icon={<ListFilter />}>Show</Button>}>
+          <Popover label="Rows and columns" align="end" trigger={<Button icon={<ListFilter />}>Show</Button>}>
             <Stack gap={2}>
               <Segmented<typeof filter> label="Rows" value={filter} options={FILTERS} onChange={setFilter} />
               {[...diff.columns.slice(2), ...ignore].sort().map((name) => (

@@ -37,7 +37,11 @@ export function EventsPanel({
           <Entry
             t={finding.start}
             title={<CauseBadge cause={finding.cause} verdict={finding.verdict} />}
-            text={finding.summary}
+            text={
+              outline.session
+                ? finding.summary
+                : `${finding.name ?? finding.player ?? finding.session}: ${finding.summary}`
+            }
           />
         </button>
       ),

@@ -19,7 +19,7 @@ const LAYER_LABELS: Record<LayerId, string> = {
   seen: 'Where the client shows others',
   marches: 'March orders',
   log: "Client's own log",
-  walls: 'Blocked tiles and costs',
+  walls: 'Walls and costs',
   minimap: 'Minimap',
 };
 const TRAILS_MS = [0, 2000, 5000, 10_000, 30_000, 60_000];
@@ -39,6 +39,7 @@ export function LayerMenu({ replay }: ReplayProps): ReactNode {
   return (
     <Popover
       label="Layers"
+      align="start"
       trigger={
         <Button small icon={<Layers />}>
           Layers

@@ -67,7 +67,9 @@ function Lanes(props: ReplayProps & { outline: Outline; range: TimeRange; landma
   const known = useRef(session === undefined ? [FINDINGS_LANE] : [FINDINGS_LANE, CORRECTIONS_LANE]);
   known.current = lanesWith(known.current, tiles);
   const axis = useMemo(
-    () => <TimeAxis scale={scaleLinear([range.start, range.end], [LABELS_PX, LABELS_PX + width])} y={-1} />,
+    () => (
+      <TimeAxis scale={scaleLinear([range.start, range.end], [LABELS_PX, LABELS_PX + width])} y={-1} isMarginTaken />
+    ),
     [range, width],
   );
   useEffect(() => {

@@ -30,11 +30,14 @@ function timeTicks(scale: Scale, time: TimeFormat): { t: number; label: string }
 }
 
 /** Labels below `y`, for a linear scale of Unix milliseconds. The zone is named in the left margin. */
-export function TimeAxis({ scale, y }: { scale: Scale; y: number }): ReactNode {
+export function TimeAxis({ scale, y, isMarginTaken }: { scale: Scale; y: number; isMarginTaken?: boolean }): ReactNode {
   const time = useTimeFormat();
   const [left, right] = scale.range();
   const zoneName = time.zoneName(scale.domain()[1]);
-  const firstX = Math.max(left, zoneName.length * 7 + LABEL_HALF_WIDTH_PX + 8);
+  const firstX = Math.max(
+    left + (isMarginTaken ? LABEL_HALF_WIDTH_PX : 0),
+    zoneName.length * 7 + LABEL_HALF_WIDTH_PX + 8,
+  );
   return (
     <g className={styles.axis} transform={`translate(0,${y})`}>
       <text y={15}>{zoneName}</text>

@@ -80,6 +80,10 @@ export function TimeChart(props: TimeChartProps): ReactNode {
 
   const at = Math.round((stepAt(cursor ?? last) - start) / stepMs);
   const when = time.format(start + at * stepMs);
+  const isUnmeasured =
+    kind === 'lines' &&
+    !missing.includes(true) &&
+    series.every(({ values }) => values.every((value) => value === null));
   const readings = series.filter(({ values }) => kind === 'lines' || values[at]);
   return (
     <div
@@ -116,6 +120,11 @@ export function TimeChart(props: TimeChartProps): ReactNode {
             <StackedBars series={series} xOfStep={xOfStep} y={y} />
           ) : (
             <Lines series={series} xOfStep={xOfStep} y={y} />
+          )}
+          {isUnmeasured && (
+            <text className={styles.axis} x={(MARGIN.left + width) / 2} y={y(0) / 2 - 4} textAnchor="middle">
+              Nothing measured
+            </text>
           )}
           <Notes notes={notes} x={x} y={y} />
           {chosen && (

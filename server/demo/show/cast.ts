@@ -28,7 +28,7 @@ const NORTH_BRIDGE = [65, 15] as const;
 
 /** Bugs that are always there. */
 export const STANDING_FAULTS: readonly Fault[] = [
-  { kind: 'frame-offset', build: BAD_BUILD, everyMs: 40_000 },
+  { kind: 'frame-offset', build: BAD_BUILD, everyMs: 20_000 },
   // 张三 casts more than most, so that a report from the bridge is not long in coming.
   { kind: 'frame-offset', build: BAD_BUILD, player: 'u1001', everyMs: 13_000 },
   { kind: 'trap-tile', server: 'eu-1', place: NORTH_BRIDGE },
@@ -151,7 +151,7 @@ export const CHARACTERS: readonly Character[] = [
     name: 'Featherfoot',
     server: 'eu-1',
     network: 'wifi',
-    habit: habit({ kind: 'speed-hack', magnitude: 1.2, durationMs: 9000 }, 400),
+    habit: habit({ kind: 'speed-hack', magnitude: 1.2, durationMs: 6000 }, 400),
   },
   {
     id: 'u1015',

@@ -2,12 +2,14 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startCollector } from '../../support/collector';
 import { CHEAT_END, CHEAT_START, deskOf, LIMIT, lateGrant, runOf, T0 } from './support';
 
+const NO_LIMIT = { join: { map: 'arena', server: 'arena-1', speed: undefined } };
+
 let collector: Awaited<ReturnType<typeof startCollector>>;
 let desk: ReturnType<typeof deskOf>;
 
 /** From `CHEAT_START` on, the player is 30 tiles further along. */
-function jumping(player) {
-  return runOf(player).map((event: { t; col? }) =>
+function jumping(player, options = {}) {
+  return runOf(player, options).map((event: { t; col? }) =>
     event.col !== undefined && event.t > CHEAT_START ? { ...event, col: event.col + 30 } : event,
   );
 }
@@ -46,6 +48,18 @@ function straining(player) {
   ];
 }
 
+/** Each step is half as long again as it may be, and is pulled back, so the player gains nothing. */
+function heldToTheLimit(player) {
+  return runOf(player).flatMap((event: { type; session; t; col? }) => {
+    const { type, session, t, col } = event;
+    if (type !== 'claim' || t <= CHEAT_START || t > CHEAT_END) return [event];
+    return [
+      { ...event, col: col + 0.2, expected: [col, 10] },
+      { type: 'correction', session, t, from: [col + 0.2, 10], to: [col, 10] },
+    ];
+  });
+}
+
 function effectOf(player, fields) {
   return { type: 'effect', session: `${player}-1`, t: CHEAT_START, id: 'e', ...fields };
 }
@@ -79,6 +93,9 @@ beforeAll(async () => {
     ...jumping('jumper'),
     ...refusedJump('blinker'),
     ...straining('strainer'),
+    ...heldToTheLimit('held'),
+    ...jumping('respawned', NO_LIMIT),
+    ...['a', 'b', 'c'].flatMap((player) => runOf(player, NO_LIMIT)),
     ...[...jumping('mage'), effectOf('mage', { kind: 'teleport', to: [110, 10] })],
     ...[...jumping('thrown'), effectOf('thrown', { kind: 'knockback', to: [115, 10], durationMs: 300 })],
     ...[
@@ -142,6 +159,22 @@ describe('the chart and the comparison', () => {
       { player: expect.closeTo(LIMIT), honest: LIMIT },
       { player: expect.closeTo(2 * LIMIT), honest: LIMIT },
     ]);
+  });
+
+  it('show what the server refused, where it held a cheat to the limit, and otherwise speed', async () => {
+    async function chartOf(player) {
+      const { id, exhibits } = await desk.caseOf(player);
+      return (await desk.get(`/cases/${id}/moments/${exhibits[0].finding.id}`)).chart;
+    }
+    expect((await chartOf('held')).points.at(-1).player).toBeCloseTo(120 * 0.2);
+    expect((await chartOf('fast')).title).toBe('Speed');
+  });
+
+  it('hold no unmarked jump against a player of a game without a limit', async () => {
+    const { chart, comparison, reach } = await momentOf('respawned');
+    expect(Math.max(...chart.points.map(({ player }) => player))).toBeCloseTo(LIMIT);
+    expect(comparison.measures[0].player).toBeLessThanOrEqual(LIMIT);
+    expect(reach).toBeNull();
   });
 
   it('spread a burst over the silence before it', async () => {

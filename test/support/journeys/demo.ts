@@ -99,4 +99,9 @@ export async function clearTenCases(visitor, { truth }, { lookAtEach = false } =
   const decided = (await visitor.get('/cases?status=decided')).items;
   for (const { player, ruling } of decided) expect(ruling.decision === 'cheating', player).toBe(cheaters.has(player));
   expect(new Set(decisions.values())).toEqual(new Set(['cheating', 'innocent']));
+
+  // Commuter was reported for what a stalled link did.
+  const { id } = (await visitor.get('/cases?player=u1016')).items[0];
+  await visitor.page.goto(`/review?case=${id}`);
+  await visitor.page.getByRole('region', { name: 'What happened' }).getByText('Network stall').first().waitFor();
 }
