@@ -1,6 +1,7 @@
 import { type ReactNode, useState, useSyncExternalStore } from 'react';
 import type { Outline } from '@/lib/model/replay';
 import type { Scene } from '@/lib/replay/scene';
+import type { SceneryState } from '../../map/use-scenery';
 import { Button, formatDuration, Notice, plural, Spinner, sentenceOf, type TimeFormat, useTimeFormat } from '../../ui';
 import { type ReplayProps, usePlayerState, useWatched } from '../use-replay';
 import styles from './stage.module.css';
@@ -39,7 +40,10 @@ function describeAbsence({ focus, t }: Scene): string {
     : '';
 }
 
-export function StageNotices({ replay, mapError }: ReplayProps & { mapError: Error | null }): ReactNode {
+export function StageNotices({
+  replay,
+  mapState,
+}: ReplayProps & { mapState: Omit<SceneryState, 'scenery'> }): ReactNode {
   const { status, error, outline } = usePlayerState(replay);
   const message = useWatched(replay.message);
   const time = useTimeFormat();
@@ -47,12 +51,13 @@ export function StageNotices({ replay, mapError }: ReplayProps & { mapError: Err
   const { readableScene } = replay;
   const absence = useSyncExternalStore(readableScene.subscribe, () => describeAbsence(readableScene.get()));
   const omitted = useSyncExternalStore(readableScene.subscribe, () => readableScene.get().omitted);
+  const isWaiting = status === 'opening' || status === 'buffering';
   const missed = outline && !isDismissed && describeMissedMoment(replay.opened.t, outline, time);
   return (
     <div className={styles.notices}>
-      {(status === 'opening' || status === 'buffering') && (
+      {(isWaiting || mapState.isLoading) && (
         <span className={styles.buffering}>
-          <Spinner /> Loading
+          <Spinner /> {isWaiting ? 'Loading' : 'Loading the map'}
         </span>
       )}
       {error && (
@@ -67,7 +72,7 @@ export function StageNotices({ replay, mapError }: ReplayProps & { mapError: Err
           {sentenceOf(error)}
         </Notice>
       )}
-      {mapError && <Notice tone="warning">The map could not be loaded. {sentenceOf(mapError)}</Notice>}
+      {mapState.error && <Notice tone="warning">The map could not be loaded. {sentenceOf(mapState.error)}</Notice>}
       {missed && (
         <Notice
           tone="warning"

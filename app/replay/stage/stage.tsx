@@ -50,7 +50,7 @@ export function Stage({ replay, extraLayers, onPick }: StageProps): ReactNode {
   const scope = outline?.place ?? outline?.session;
   const { map: name, instance } = useWatched(replay.whereabouts) ?? outline?.place ?? {};
   const end = outline?.live ? Math.ceil(outline.end / LIVE_SCENE_STEP_MS) * LIVE_SCENE_STEP_MS : outline?.end;
-  const { scenery, error } = useScenery({
+  const { scenery, ...mapState } = useScenery({
     map: name,
     server: scope?.server,
     instance,
@@ -96,7 +96,7 @@ export function Stage({ replay, extraLayers, onPick }: StageProps): ReactNode {
             </Button>
           )}
         </div>
-        <StageNotices replay={replay} mapError={error} />
+        <StageNotices replay={replay} mapState={mapState} />
         <StageLegend replay={replay} />
         {shown.includes('minimap') && <Minimap view={map} box={minimapBox} layers={dots} className={styles.minimap} />}
         <MapControls view={map} className={styles.controls} onFit={() => replay.showAll()} />

@@ -1,4 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
+import { jsonExampleOf } from '../../support/manual';
 import { startReceiver } from '../../support/receiver';
 import { joinOf, T0 } from '../../support/walks';
 import { correctionAt, MINUTE, standing, startRig } from './rig';
@@ -47,6 +48,7 @@ it('fires once a threshold has held, stays firing through a restart, and resolve
   expect(await states()).toEqual(['firing']);
   await expect.poll(told).toEqual(['alert.fired']);
   expect(receiver.requests[0].json.link).toContain(`${rig.collector.url}/?server=eu-1&start=`);
+  expect(Object.keys(receiver.requests[0].json).sort()).toEqual(Object.keys(jsonExampleOf('ops')).sort());
   await expect.poll(async () => (await rig.get('/alert-webhooks')).items[0].waiting).toBe(0);
 
   await rig.restart();

@@ -10,6 +10,7 @@ import { afterEach, describe, expect, it } from 'vitest';
 import { STORE_FILE } from '@/db/sqlite/connection';
 import { runCli, startCli } from '../../support/cli';
 import { fromNdjson, startCollector, toNdjson } from '../../support/collector';
+import { jsonExampleOf } from '../../support/manual';
 import { temporaryFolder } from '../../support/temporary-folder';
 import { deskOf, lateGrant, reportOf, runOf } from './support';
 
@@ -126,6 +127,7 @@ describe('a decision', () => {
       },
       { event: 'case.evidence-withdrawn', player: 'hasted', decision: 'cheating' },
     ]);
+    expect(Object.keys(messages()[0]).sort()).toEqual(Object.keys(jsonExampleOf('access')).sort());
     const [{ headers, body }] = received;
     const signature = createHmac('sha256', secret).update(`${headers['isotrace-timestamp']}.${body}`).digest('hex');
     expect(headers['isotrace-signature']).toBe(`sha256=${signature}`);

@@ -16,6 +16,7 @@ export async function arrive(browser, url, { viewport, theme }) {
   async function photograph(name) {
     mkdirSync(SCREENSHOTS, { recursive: true });
     await page.waitForLoadState('networkidle');
+    await page.getByText('Loading the map').waitFor({ state: 'detached' });
     await expect.poll(() => page.locator('[aria-busy=true]').count()).toBe(0);
     await page.screenshot({ path: join(SCREENSHOTS, `${viewport.width}-${theme}-${name.replace(/\W+/g, '-')}.png`) });
   }
