@@ -10,6 +10,7 @@ import { ALL_TIME } from '@/lib/model/page';
 import { kindOfStream, ownerOfStream, type StreamKey, sessionStream } from '@/lib/model/stream';
 import type { Core } from '../engine/core';
 import type { MapServices } from '../maps/services';
+import { Turns } from '../turns';
 import { Analyst } from './analyst';
 import { Backlog, type DirtyStream, isComplete } from './backlog';
 import { Judge } from './judge';
@@ -50,7 +51,7 @@ export class Pipeline {
   config: DiagnosisConfig;
   private readonly analyst: Analyst;
   private readonly judge: Judge;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
 
   constructor(
     private readonly core: Core,
@@ -73,15 +74,15 @@ export class Pipeline {
   }
 
   save(): Promise<void> {
-    return this.exclusively(() => this.saveWith([]));
+    return this.turns.take(() => this.saveWith([]));
   }
 
   countElsewhere(tallies: Map<string, Tally>): Promise<void> {
-    return this.exclusively(() => this.judge.countElsewhere(tallies));
+    return this.turns.take(() => this.judge.countElsewhere(tallies));
   }
 
   remove(sessions: string[]): Promise<void> {
-    return this.exclusively(async () => {
+    return this.turns.take(async () => {
       for (const session of sessions) {
         this.backlog.streams.delete(sessionStream(session));
         this.backlog.unjudged.delete(session);
@@ -94,7 +95,7 @@ export class Pipeline {
 
   /** Finds the stored windows that a change outside their own stream has put out of date. */
   sweep(): Promise<void> {
-    return this.exclusively(async () => {
+    return this.turns.take(async () => {
       const { backlog, core } = this;
       for (const map of backlog.declaredMaps) await this.compareGeometry(map);
       for (const sweep of backlog.takeSweeps()) {
@@ -108,7 +109,7 @@ export class Pipeline {
 
   /** Does some of the tasks, from the end of the list, and judges what they and others have left unjudged. */
   async slice(tasks: Task[]): Promise<void> {
-    await this.exclusively(async () => {
+    await this.turns.take(async () => {
       const deadline = performance.now() + SLICE_MS;
       const measured: Measured = { sessions: [], servers: [], emptied: [], rewritten: [], taken: [] };
       const judged = new Set<string>();
@@ -252,11 +253,5 @@ export class Pipeline {
 
   private saveWith(texts: [string, string][]): Promise<void> {
     return this.core.store.diagnosisState.save([['backlog', this.backlog.serialise()], ['reopened', '[]'], ...texts]);
-  }
-
-  private exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(work);
-    this.queue = result.catch(() => {});
-    return result;
   }
 }

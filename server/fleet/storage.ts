@@ -4,6 +4,9 @@ import { Storage } from '../storage/storage';
 import { Turns } from '../turns';
 import type { Peers } from './peers';
 
+/** Only whole days expire, and each look asks every shard for its parts. */
+const TIDY_INTERVAL_MS = 60_000;
+
 /** ClickHouse's upkeep. An erasure must also reach the folder of every node. */
 export class FleetStorage extends Storage {
   constructor(
@@ -12,7 +15,12 @@ export class FleetStorage extends Storage {
     private readonly peers: Peers,
   ) {
     const turns = new Turns();
-    super(core, noHead, { seal: async () => {}, exclusively: (work) => turns.take(work), lastSealedBytes: 0 });
+    super(
+      core,
+      noHead,
+      { seal: async () => {}, exclusively: (work) => turns.take(work), lastSealedBytes: 0 },
+      TIDY_INTERVAL_MS,
+    );
   }
 
   override async eraseSessions(ids: string[]): Promise<void> {

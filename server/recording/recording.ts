@@ -139,10 +139,12 @@ export class Recording {
    */
   async sessionsNear(query: PlaceQuery): Promise<string[]> {
     const unsealed = this.head.streamsIn(query, query.box);
-    const moving = [...unsealed, ...(await this.store.chunks.streamsIn(query, query.box, query.server))]
-      .filter((stream) => kindOfStream(stream) === 'session')
-      .map(ownerOfStream);
-    return [...new Set([...moving, ...(await this.store.sessions.standingStill(query, query))])];
+    const [sealed, still] = await Promise.all([
+      this.store.chunks.streamsIn(query, query.box, query.server),
+      this.store.sessions.standingStill(query, query),
+    ]);
+    const moving = [...unsealed, ...sealed].filter((stream) => kindOfStream(stream) === 'session').map(ownerOfStream);
+    return [...new Set([...moving, ...still])];
   }
 
   /** Every stream, in pages, in the order of the keys' UTF-8. */

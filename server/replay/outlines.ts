@@ -33,7 +33,11 @@ export class Outlines {
     const { sessions, servers, recording, store } = this.core;
     const session = await sessions.get(subject.session);
     const clip = await store.clips.get(session.id);
-    const [first] = await recording.extents(sessionStream(session.id));
+    const [[first], findings, marks] = await Promise.all([
+      recording.extents(sessionStream(session.id)),
+      clip ? { findings: clip.findings, hasMoreFindings: false } : this.findings({ session: session.id }, t),
+      this.marksOf(session, session),
+    ]);
     const start = Math.min(session.end, Math.max(session.start, clip?.start ?? -Infinity));
     return {
       session,
@@ -43,8 +47,8 @@ export class Outlines {
       storedFrom: Math.min(session.end, Math.max(start, first?.start ?? start)),
       live: session.live,
       tickRate: (session.server !== null && servers.startAt(session.server, session.end)?.tickRate) || null,
-      ...(clip ? { findings: clip.findings, hasMoreFindings: false } : await this.findings({ session: session.id }, t)),
-      marks: await this.marksOf(session, session),
+      ...findings,
+      marks,
     };
   }
 
@@ -131,9 +135,12 @@ export class Outlines {
   private async marksOf({ id, player, server }: Session, range: TimeRange): Promise<MarkEvent[]> {
     const { landmarks } = this.core.store;
     const query = { type: 'mark', start: range.start, end: range.end, limit: MAX_MARKS } as const;
-    const own = await landmarks.list({ ...query, session: id });
-    const players = player === null ? [] : (await landmarks.list({ ...query, player })).items;
-    const others = (await this.marks(range)).filter((mark) =>
+    const [own, { items: players }, all] = await Promise.all([
+      landmarks.list({ ...query, session: id }),
+      player === null ? { items: [] } : landmarks.list({ ...query, player }),
+      this.marks(range),
+    ]);
+    const others = all.filter((mark) =>
       mark.accused === undefined
         ? mark.player === undefined && mark.session === undefined && (mark.server ?? server) === server
         : mark.accused === player && mark.player !== player && mark.session !== id,

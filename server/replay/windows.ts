@@ -54,8 +54,10 @@ export class Windows {
     const range = rangeOfWindow(index);
     const session = 'session' in subject ? await sessions.get(subject.session) : undefined;
     const scope = 'session' in subject ? { server: session?.server, ...subject } : { server: subject.server };
-    const gaps = await gapsOf(this.core, scope, padRange(range, WINDOW_MS));
-    const own = session && (await recording.withState(sessionStream(session.id), range, { beyondEnd: true }));
+    const [gaps, own] = await Promise.all([
+      gapsOf(this.core, scope, padRange(range, WINDOW_MS)),
+      session && recording.withState(sessionStream(session.id), range, { beyondEnd: true }),
+    ]);
     const batch = new BatchWriter();
     if (session && own && part === 'own') {
       batch.add(sessionStream(session.id), own.rows);

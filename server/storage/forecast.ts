@@ -1,7 +1,6 @@
 import type { UsageSample } from '@/db/disk';
+import { DAY_MS } from '@/lib/model/durations';
 import type { StorageStatus } from '@/lib/model/storage';
-
-export const DAY_MS = 86_400_000;
 
 /** Shorter than this, and the journal's rise and fall drowns the growth. */
 const MIN_WATCHED_MS = 3 * 60_000;

@@ -1,10 +1,10 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { ExpiryCursor } from '@/db/removal';
+import { DAY_MS } from '@/lib/model/durations';
 import { kindOfStream, ownerOfStream, type StreamKey } from '@/lib/model/stream';
 import type { Core } from '../engine/core';
 import type { Head } from '../recording/head';
 import type { Sealer } from '../recording/sealer';
-import { DAY_MS } from './forecast';
 
 /** The contract promises seven days. */
 const RECEIPT_LIFE_MS = 8 * DAY_MS;

@@ -1,5 +1,6 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { UsageSample } from '@/db/disk';
+import { DAY_MS, HOUR_MS } from '@/lib/model/durations';
 import type { MarkEvent } from '@/lib/model/events';
 import type { TimeRange } from '@/lib/model/page';
 import type { StorageStatus } from '@/lib/model/storage';
@@ -9,11 +10,10 @@ import { decodeChunk, encodeChunk, findChunkDamage } from '../recording/chunk-co
 import type { Head } from '../recording/head';
 import type { Sealer } from '../recording/sealer';
 import { type ChunkCheck, checkChunks } from './check-chunks';
-import { DAY_MS, forecast, growthBytesPerDay } from './forecast';
+import { forecast, growthBytesPerDay } from './forecast';
 import { Retention } from './retention';
 
 const TIDY_INTERVAL_MS = 5000;
-const HOUR_MS = 3_600_000;
 const HISTORY_MS = 60 * DAY_MS;
 const RELEASE_SLICE_BYTES = 2 * 1024 * 1024;
 
@@ -27,9 +27,10 @@ export class Storage {
     private readonly core: Core,
     private readonly head: Head,
     private readonly sealer: Pick<Sealer, 'seal' | 'exclusively' | 'lastSealedBytes'>,
+    tidyIntervalMs = TIDY_INTERVAL_MS,
   ) {
     this.retention = new Retention(core, head, sealer);
-    core.jobs.every(TIDY_INTERVAL_MS, 'retention', () => this.tidy());
+    core.jobs.every(tidyIntervalMs, 'retention', () => this.tidy());
   }
 
   /** Applies retention now, and gives the room back to the file system. */
