@@ -97,12 +97,6 @@ export class Viewport {
     const box = { minCol: col - 0.5, minRow: row - 0.5, maxCol: col + cols - 0.5, maxRow: row + rows - 0.5 };
     this.tracePolygon(path, cornersOfBox(box));
   }
-
-  /** Makes a context's units tiles, with x as col and y as row: a bitmap of cells is then one `drawImage`. */
-  useGridSpace(context: CanvasTransform): void {
-    const { colStep, rowStep, origin } = this;
-    context.transform(colStep.x, colStep.y, rowStep.x, rowStep.y, origin.x, origin.y);
-  }
 }
 
 /** The camera that shows all of some grid points. */

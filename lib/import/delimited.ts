@@ -48,11 +48,6 @@ export class RowSplitter {
 
   constructor(private readonly delimiter: string) {}
 
-  /** The first line that has not yet become a row. */
-  get openLine(): number | undefined {
-    return this.open[0]?.line;
-  }
-
   push(lines: TextLine[], rows: TableRow[] = []): TableRow[] {
     for (const next of lines) {
       if (this.open.length > 0) {

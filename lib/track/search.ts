@@ -32,10 +32,6 @@ export class Timeline<Item extends { t: number }> {
     return this.items[lastAtOrBefore(this.times, t)];
   }
 
-  firstAfter(t: number): Item | undefined {
-    return this.items[lastAtOrBefore(this.times, t) + 1];
-  }
-
   /** Both ends are included. */
   between(start: number, end: number): Item[] {
     return this.items.slice(lastBefore(this.times, start) + 1, lastAtOrBefore(this.times, end) + 1);

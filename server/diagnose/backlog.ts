@@ -63,10 +63,6 @@ export class Backlog {
   readonly declaredMaps = new Set<string>();
   private readonly sweeps = new Map<string, Sweep>();
 
-  get hasSweeps(): boolean {
-    return this.sweeps.size > 0 || this.declaredMaps.size > 0;
-  }
-
   mark(stream: StreamKey, minutes: Iterable<number>, storedFrom: number, now: number): DirtyStream {
     let dirty = this.streams.get(stream);
     if (!dirty) {

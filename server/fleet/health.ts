@@ -51,10 +51,6 @@ export class Health {
     peers.reported.on(() => this.announce());
   }
 
-  get isClickHouseWell(): boolean {
-    return this.failure === null && this.shards.every(({ isAnswering }) => isAnswering);
-  }
-
   status(): FleetStatus {
     const { peers, shards, failure } = this;
     // The dashboard's own recorder is a collector only where a game reports to it.
