@@ -109,6 +109,8 @@ export interface Dispute extends Located {
   earlyMs?: number;
   /** The blocked tile that several of the corrected claims lay in. */
   wall?: Place;
+  /** The blocked tile that one of them lay in, which proves nothing alone. */
+  graze?: Place;
   inFlight?: EffectClue;
   /** An effect that the client already had. */
   underEffect?: EffectClue;

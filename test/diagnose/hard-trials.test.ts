@@ -58,6 +58,16 @@ test.each([
   ['clock-drift', 'that shows only from minute to minute', 'arena', 'resimulate', 3_100_147],
   ['client-stall', 'whose error is three frames by chance', 'arena', 'resimulate', 3_100_123],
   ['limit-too-low', 'that uneven arrival hides from most budgets', 'demo', 'validate', 3_100_113],
+  ['speed-hack', 'of a tenth, broken up by a root', 'demo', 'validate', 3_100_300],
+  ['speed-hack', 'that begins soon after a late effect, behind 1.5 s of ping', 'demo', 'resimulate', 3_100_331],
+  ['teleport-hack', 'backwards, between sparse claims', 'demo', 'resimulate', 3_100_266],
+  ['teleport-hack', 'right after a claim of uneven cadence', 'demo', 'validate', 3_100_203],
+  ['teleport-hack', 'whose error lasts an unreported round trip', 'demo', 'resimulate', 3_100_232],
+  ['swapped-axes', 'that is hardly more than a step', 'demo', 'validate', 3_100_163],
+  ['anchor-offset', 'of a whole tile, steered past one wall', 'demo', 'validate', 3_100_178],
+  ['anchor-offset', 'that lands beside the end of a knockback', 'demo', 'validate', 3_100_358],
+  ['wall-hack', 'refused once between two crossings', 'arena', 'validate', 3_100_204],
+  ['speed-mismatch', 'of a dash that the server began early', 'demo', 'validate', 3_100_154],
 ])('names a case of %s %s', async (kind, _, game, authority, seed) => {
   const { batches, sessions } = await GAMES[game](kind, authority, seed, settingsOf(seed));
   const findings = await findingsOfBatches(batches);

@@ -42,7 +42,7 @@ export const networkStall: DisputeJudge = ({ stall, limit, largestTiles }, file)
 
 /** No one silence stands out, but the corrected claim came early, or far too late. */
 export const unevenLatency: DisputeJudge = (
-  { start, earlyMs = 0, framesAhead = 0, frameMs = 0, rttMs, shape, absent },
+  { start, earlyMs = 0, framesAhead = 0, frameMs = 0, rttMs, shape, absent, run },
   file,
 ) => {
   const behindMs = -framesAhead * frameMs;
@@ -58,6 +58,8 @@ export const unevenLatency: DisputeJudge = (
   }
   // A server that runs the client's commands again does not mind when they come.
   if (!absent.includes('claim.expected')) return undefined;
+  // Jitter passes, and does not hold a player at one spot.
+  if (shape?.isStuck && run.end - run.start > FRAME_WINDOW_MS + (rttMs ?? 0)) return undefined;
   if (earlyMs < MIN_JITTER_MS || (shape && shape.behindShare > 0.5) || Math.min(...(shape?.errorsMs ?? []), 1e9) > 1e8)
     return undefined;
   if (shape?.extrasMs.some((extraMs) => extraMs > earlyMs) || shape?.strideRatio) return undefined;

@@ -96,6 +96,14 @@ export const slowServer: DisputeJudge = (dispute, file) => {
   return stall && stall.end - stall.start - stall.usualMs > OWN_SILENCE_MS ? undefined : slowServerAt(file, dispute);
 };
 
+/** The time that the server had fallen behind, in a slow stretch that lasted until about `t`. */
+export function timeLostBefore({ serverWindows }: SessionFile, t: number): number {
+  const stretch = serverWindows
+    .flatMap(({ summary }) => summary.slow ?? [])
+    .find(({ start, end }) => start <= t && Math.abs(t - end) <= AFTERMATH_MS);
+  return stretch ? (stretch.end - stretch.start) * (1 - stretch.frameRate / stretch.tickRate) : 0;
+}
+
 /** Whether the corrections went on for seconds in which the server had no trouble. */
 export function outlastsServerTrouble({ start, end, rttMs = 0 }: Dispute, { serverWindows }: SessionFile): boolean {
   const troubles = serverWindows

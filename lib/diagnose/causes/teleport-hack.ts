@@ -10,15 +10,19 @@ import type { Dispute } from '../symptoms';
 import { duration, tiles } from '../words';
 import { limitTooLow } from './limit-too-low';
 import { notServerStall, notShared } from './ruled-out';
+import { timeLostBefore } from './server-stall';
 
 const REPEATED_MS = 60_000;
 
 export const teleportHack: OffenceJudge<'jump'> = (offence, file) => {
   const { start, tiles: length, reachTiles, restMs, limit, rttMs } = offence;
+  const walkTilesPerSecond = file.join?.speedMetric === 'world' ? 0 : limit;
   const isStride = ({ run, shape }: Dispute): boolean =>
     lieWithin(run, offence, 0) && length < 2 * reachTiles * (shape?.strideRatio ?? 0);
   // Between sparse claims, one step of a fast walk is as long as a jump.
   if (file.windows.some(({ summary }) => summary.disputes?.some(isStride))) return undefined;
+  // A client that follows the server's frames makes up those that a slow server lost in the same rush.
+  if (length <= reachTiles + (walkTilesPerSecond * timeLostBefore(file, start)) / 1000) return undefined;
   const what = `Jumped ${tiles(length)} in one step, where the limit allows ${tiles(reachTiles)}, with no effect to grant it.`;
   const jumps = file.windows.flatMap(({ summary }) => summary.offences ?? []).filter(({ type }) => type === 'jump');
   if (restMs && !jumps.some((other) => other !== offence && lieWithin(other, offence, REPEATED_MS))) {

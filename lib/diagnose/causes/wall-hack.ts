@@ -4,8 +4,8 @@
  * Walls count as they stood at that time, and not just after they were built. A line that only cuts a corner
  * between two samples is no crossing, and neither is a push, a flight or a pull-back.
  */
-import { type DisputeJudge, type Judgement, mark, type SessionFile } from '../judge/judgement';
-import type { WallOffence } from '../symptoms';
+import { type DisputeJudge, type Judgement, lieWithin, mark, type SessionFile } from '../judge/judgement';
+import type { Offence, WallOffence } from '../symptoms';
 import { pair } from '../words';
 import { sharedFault } from './limit-too-low';
 import { notShared } from './ruled-out';
@@ -45,6 +45,11 @@ export function wallHack(
   };
 }
 
-/** An honest client stops at a wall by itself, and is not refused there again and again. */
-export const wallBumps: DisputeJudge = ({ wall, start, map }, file) =>
-  wall ? wallHack({ start, map, tile: wall, way: 'inside' }, file) : undefined;
+/** An honest client stops at a wall by itself. It is not refused there again and again, nor about the time of a crossing. */
+export const wallBumps: DisputeJudge = (dispute, file) => {
+  const { wall, graze, start, map } = dispute;
+  const isNearCrossing = (offence: Offence): boolean =>
+    offence.type === 'wall' && !offence.mismatch && lieWithin(offence, dispute, file.thresholdsOn(map).episodeGapMs);
+  const tile = wall ?? (graze && file.windows.some(({ summary }) => summary.offences?.some(isNearCrossing)) && graze);
+  return tile ? wallHack({ start, map, tile, way: 'inside' }, file) : undefined;
+};

@@ -7,7 +7,7 @@
  */
 import type { Excuses, Step } from './excuses';
 import type { Scene } from './scene';
-import { distance, spansGap } from './track';
+import { distance, expectedAt, spansGap } from './track';
 
 export const StepKind = { Unjudged: 0, Idle: 1, Charged: 2, Excused: 3, Jump: 4 } as const;
 
@@ -26,7 +26,10 @@ export interface Ledger {
 
 const MIN_SPEED = 0.01;
 const MIN_DEBT_MS = 100;
+const AGREED_TILES = 0.1;
 const MIN_JUMP_MS = 400;
+/** Between claims seconds apart, a small gain in speed adds up to a jump's length. */
+const MIN_JUMP_RATIO = 1.35;
 /** A debt that has not grown for this long is over. */
 const DEBT_REST_MS = 6000;
 const IDLE_REPAYMENT_SHARE = 0.02;
@@ -105,6 +108,9 @@ class Account {
     else this.save(index, gapMs - needMs, holdMs);
 
     const kind = ledger.kinds[index];
+    // A step that comes early by the client's clock has left the queue, whether or not it needed the time.
+    if (kind === StepKind.Charged && clientMs > gapMs)
+      this.backlogMs = Math.max(0, this.backlogMs - Math.max(0, clientMs - Math.max(gapMs, needMs)));
     this.wasMoving = kind === StepKind.Charged && gapMs <= this.quietMs;
     this.lastRatio = kind === StepKind.Charged ? costMs / Math.max(gapMs, turnMs) : 0;
     if (this.debtMs > this.debt.peakMs) {
@@ -178,7 +184,9 @@ class Account {
     const { scene, ledger } = this;
     const { samples, isClaimed, usualMs, clocks } = scene.pulse;
     const [gapMs, turnMs] = [ledger.paidMs[index], ledger.turnsMs[index]];
-    const isQueued = !isClaimed || gapMs < usualMs / 2;
+    // Waiting in a queue does not make a step longer than its own frames allow.
+    const isBeyondFrames = clocks[0]?.name === 'clientFrame' && turnMs > 0 && needMs > 2 * (turnMs + usualMs);
+    const isQueued = !isClaimed || (gapMs < usualMs / 2 && !isBeyondFrames);
     const fromBacklogMs = Math.min(
       needMs - gapMs,
       this.backlogMs,
@@ -216,14 +224,23 @@ class Account {
     // Without the client's clock, a step over a lost claim looks twice as long when the claim before it came late.
     const lostMs = scene.pulse.clocks.length === 0 ? Math.min(this.backlogMs, scene.pulse.longMs) : 0;
     const lostTiles = scene.reachTiles(scene.rules.lenientAt(step.start, step.end), lostMs);
-    const excessTiles = distance(step.from, step.to) - step.reachTiles - lostTiles;
+    const excessTiles =
+      Math.max(distance(step.from, step.to), this.tilesFromServer(step, index)) - step.reachTiles - lostTiles;
     const neighbours = Math.max(this.lastRatio, this.nextRatio(step, index));
-    const isAlone = neighbours < 1.3 || ratio > 2.5 * neighbours;
+    const isAlone = (neighbours < 1.3 && ratio > MIN_JUMP_RATIO) || ratio > 2.5 * Math.max(1, neighbours);
     if (isAlone && excessTiles > scene.thresholds.jumpTiles + this.holdTiles / 1.5 && shortMs > MIN_JUMP_MS) {
       return excuses.isShaken(step) ? StepKind.Excused : StepKind.Jump;
     }
     const isBlink = ratio > 2 && this.debtMs < 2 * MIN_DEBT_MS && excuses.skillAt(step);
     return isBlink ? StepKind.Excused : StepKind.Charged;
+  }
+
+  /** A jump backwards hides in a long step, but not from a server that agreed until then, and walked on by itself. */
+  private tilesFromServer({ from, to, reachTiles }: Step, index: number): number {
+    const { samples } = this.scene.pulse;
+    const [before, after] = [expectedAt(samples, index - 1), expectedAt(samples, index)];
+    const isWalked = before && after && distance(before, from) < AGREED_TILES && distance(before, after) <= reachTiles;
+    return isWalked ? distance(to, after) : 0;
   }
 
   /** How fast the following step goes on in the same direction, over the limit. */

@@ -14,7 +14,7 @@ import { shapeOf, spread } from './shape';
 import type { MeasuredSilence } from './silences';
 import { type Correction, distance, spansGap } from './track';
 import { isInTurmoil } from './turmoil';
-import { isRefusedInWall, shiftOfWalls, wallBumpedInto } from './wall-contact';
+import { isRefusedInWall, shiftOfWalls, wallBumpedInto, wallRefusedIn } from './wall-contact';
 
 const RUN_GAP_MS = 3000;
 const JITTER_LOOK_BACK_MS = 2000;
@@ -130,6 +130,7 @@ export function disputesOfRun(
     mismatch: firm ? { ...firm, isFirm: true } : fitted,
     frameReset: frameReset(scene, all),
     wall,
+    graze: wall ? undefined : wallRefusedIn(scene, spread(plain.filter(isCalm))),
     isAmidStalls: run.filter(({ stall }) => stall?.isBurst).length > run.length / 2 || undefined,
     absent: absentFields(scene, all),
   };

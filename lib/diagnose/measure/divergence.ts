@@ -14,8 +14,8 @@ import { disputesOfRun } from './disputes';
 import type { Excuses } from './excuses';
 import { ruleChanges } from './in-flight';
 import type { Scene } from './scene';
-import { counterpartOf, expectedAt, spread } from './shape';
-import { type Correction, distance, placeOf, type Samples, spansGap, type Track, trackOf } from './track';
+import { counterpartOf, spread } from './shape';
+import { type Correction, distance, expectedAt, placeOf, type Samples, spansGap, type Track, trackOf } from './track';
 
 const LAG_MS = 1500;
 const STALE_MS = 5000;

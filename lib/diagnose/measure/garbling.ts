@@ -1,15 +1,17 @@
 /** Whether a run of corrections shows a coordinate bug, and how surely. */
 import { type GridPoint, indexFromTile, tileFromGrid } from '../../geometry/transforms';
-import { findMismatch, type Mismatch, type PositionPair, repacked, widthMismatch } from '../coordinates';
+import { findMismatch, type Mismatch, type PositionPair, repacked, SWAPPED_AXES, widthMismatch } from '../coordinates';
 import { shareOf } from '../numbers';
 import type { Dispute, ErrorShape } from '../symptoms';
+import { displacementsOf } from './excuses';
 import { shiftMismatch, VERTEX_SHIFTS } from './leaps';
 import type { Scene } from './scene';
-import { expectedAt, pairOf, spread } from './shape';
-import { type Correction, distance } from './track';
+import { pairOf, spread } from './shape';
+import { type Correction, distance, expectedAt } from './track';
 
 const EXACT_PAIR_TILES = 0.03;
 const EXACT_OFFSET_TILES = 0.002;
+const LANDING_MS = 500;
 const MIN_ACROSS_TILES = 0.05;
 const MIN_OFFSET_TILES = 0.2;
 const MIN_WHOLE_STEPS = 6;
@@ -17,6 +19,7 @@ const MAX_WIDTH_SLACK_TILES = 5;
 const HELD_MS = 5000;
 const MIN_KINDS_OF_STEP = 4;
 const MIN_LASTING_MS = 2000;
+const MIN_MIRRORED = 5;
 const MIN_SHEARED_STEPS = 2;
 const MAX_UNPACKED_CLAIMS = 400;
 const MAX_ROWS_TRIED = 6;
@@ -43,11 +46,14 @@ export function weighed(
   if (mismatch === CUT_TO_TILES) return { ...mismatch, isFirm: true };
   const { aheadShare, behindShare, typicalTiles = 0 } = shape;
   // One error is corrected again and again until the first correction arrives, which looks constant too.
-  const isLasting = run[run.length - 1].t - run[0].t > (scene.rttAt(run[0].t) ?? 500) + (isPlain ? 500 : 5000);
+  const rttMs = scene.rttAt(run[0].t) ?? (mismatch.cause === 'anchor-offset' && !isAtVertex(mismatch) ? 2000 : 500);
+  const isLasting = run[run.length - 1].t - run[0].t > rttMs + (isPlain ? 500 : 5000);
   const isAlong = Math.max(aheadShare, behindShare) > 0.9;
   if (mismatch.cause === 'rounding') return { ...mismatch, isFirm: isLasting && !isAlong && mismatch.matched >= 3 };
   if (mismatch.cause !== 'anchor-offset') return { ...mismatch, isFirm: true };
-  const isThroughout = typicalTiles >= MIN_OFFSET_TILES && mismatch.matched >= Math.max(4, 0.9 * spread(run).length);
+  // A client that is sent back to its own claims gets equally far each time, whatever it does.
+  const isThroughout =
+    !shape.isTakenBack && typicalTiles >= MIN_OFFSET_TILES && mismatch.matched >= Math.max(4, 0.9 * spread(run).length);
   const isFirm = !isAlong && (isLasting || run.length < mismatch.matched) && (isAtVertex(mismatch) || isThroughout);
   return isFirm || isAtVertex(mismatch) ? { ...mismatch, isFirm } : undefined;
 }
@@ -99,16 +105,31 @@ export function exactVertexOffset(scene: Scene, run: readonly Correction[]): Mis
     const [cols, rows] = [claims.col(claim) - claims.col(claim - 1), claims.row(claim) - claims.row(claim - 1)];
     return Math.abs(cols * shift.row - rows * shift.col) > MIN_ACROSS_TILES;
   }
-  const corrections = spread(run);
+  function isOffBy(shift: GridPoint, claim: number, pair: PositionPair | undefined): boolean {
+    if (!pair || isRound(pair.server.col) || isRound(pair.server.row)) return false;
+    const isExact =
+      distance(pair.client, { col: pair.server.col + shift.col, row: pair.server.row + shift.row }) <
+      EXACT_OFFSET_TILES;
+    return isExact && (shift.col * shift.row !== 0 || isAcross(shift, claim));
+  }
+  const [corrections, { t: start }] = [spread(run), run[0]];
+  // The end of a push is a place that both sides know.
+  const landings = displacementsOf(scene).flatMap(({ effect, to, durationMs }) => {
+    const until = (scene.ackOf(effect) ?? effect.t + (scene.rttAt(start) ?? LANDING_MS)) + durationMs + LANDING_MS;
+    if (start < effect.t || start > until + scene.pulse.longMs) return [];
+    const first = claims.indexAt(effect.t) + 1;
+    return Array.from({ length: claims.indexAt(until) - first + 1 }, (_, place) => ({
+      claim: first + place,
+      server: to,
+    }));
+  });
   for (const shift of VERTEX_SHIFTS) {
-    const matched = corrections.filter((correction) => {
-      const { client, server } = pairOf(scene, correction) ?? {};
-      if (!client || !server || isRound(server.col) || isRound(server.row)) return false;
-      const isExact =
-        distance(client, { col: server.col + shift.col, row: server.row + shift.row }) < EXACT_OFFSET_TILES;
-      return isExact && (shift.col * shift.row !== 0 || isAcross(shift, correction.claim));
-    }).length;
-    if (matched >= corrections.length / 3) return { ...shiftMismatch(scene, shift, run[0].t), matched };
+    const matched = corrections.filter((one) => isOffBy(shift, one.claim, pairOf(scene, one))).length;
+    const hasLanded = landings.some(({ claim, server }) =>
+      isOffBy(shift, claim, { client: claims.point(claim), server }),
+    );
+    if (matched >= corrections.length / 3 || hasLanded)
+      return { ...shiftMismatch(scene, shift, start), matched: Math.max(1, matched) };
   }
   return undefined;
 }
@@ -197,6 +218,16 @@ function widthThatWalks(
   return undefined;
 }
 
+/** Near the diagonal a swap is hardly more than a step. But then each claim, mirrored, is one walk from its target. */
+function swapThatWalks(scene: Scene, run: readonly Correction[], rttMs: number): Mismatch | undefined {
+  const walkTiles = 1.06 * scene.reachTiles(scene.rules.walkingLimitAt(run[0].t), scene.pulse.longMs + rttMs);
+  const pairs = spread(run).flatMap((correction) => pairOf(scene, correction) ?? []);
+  const far = pairs.filter(({ client, server }) => distance(client, server) > 1.2 * walkTiles);
+  const { residual, ...swap } = SWAPPED_AXES;
+  const matched = far.filter((pair) => residual(pair) <= walkTiles).length;
+  return matched >= Math.max(MIN_MIRRORED, 0.5 * pairs.length, 0.8 * far.length) ? { ...swap, matched } : undefined;
+}
+
 /** A mapping that holds for seconds, through every correction and whatever effects or stalls fall among them. */
 export function lastingMismatch(scene: Scene, run: readonly Correction[]): Mismatch | undefined {
   const [first, last] = [run[0], run[run.length - 1]];
@@ -208,7 +239,9 @@ export function lastingMismatch(scene: Scene, run: readonly Correction[]): Misma
   );
   const pairs = spread(run).flatMap((correction) => pairOf(scene, correction) ?? []);
   const far = pairs.filter(({ client, server }) => distance(client, server) > slackTiles);
-  if (far.length < Math.max(4, 0.7 * pairs.length)) return undefined;
+  if (far.length < Math.max(4, 0.7 * pairs.length)) return swapThatWalks(scene, run, scene.rttAt(first.t) ?? 0);
   const swap = findMismatch(far, scene.geometryAt(first.t), slackTiles);
-  return swap?.cause.startsWith('swapped') ? swap : widthThatWalks(scene, run, far, slackTiles);
+  return swap?.cause.startsWith('swapped')
+    ? swap
+    : (swapThatWalks(scene, run, rttMs) ?? widthThatWalks(scene, run, far, slackTiles));
 }

@@ -82,9 +82,11 @@ function hasBeenPushed(scene: Scene, { effect, origin, to }: Displacement, claim
   const { samples, isClaimed } = scene.pulse;
   for (let index = claim; isClaimed && index > 0 && samples.t(index) >= effect.t - PREDICTION_MS; index--) {
     const walk = (scene.rules.lenientAt(samples.t(index)) * scene.pulse.turnMs(index)) / 1000;
-    const isOnward = !origin || distance(samples.point(index), origin) > distance(samples.point(index - 1), origin);
+    const [before, after] = [samples.point(index - 1), samples.point(index)];
+    const isOnward =
+      !origin || distance(after, origin) > distance(before, origin) || distance(after, to) < distance(before, to);
     if (scene.stepLength(index) > 1.3 * walk && isOnward) return true;
-    if (origin && distance(samples.point(index), to) < 0.2 * distance(origin, to)) return true;
+    if (origin && distance(after, to) < 0.2 * distance(origin, to)) return true;
   }
   return false;
 }
@@ -107,6 +109,9 @@ function isUnheard(scene: Scene, change: RuleChange, { t, client, to: target, cl
     // A client that has missed a rise falls behind.
     if (after > before && before > 0 && client && isAhead(scene, claim, client, target)) return false;
     if (after > before) return !(speed > 1.1 * before) && (isSoon || speed > 0.9 * before);
+    // A whole step after the acknowledgement, at neither speed, is another reading of the effect.
+    const isAfterAck = claim > 0 && scene.track.claims.t(claim - 1) >= clue.t + (clue.ackMs ?? Infinity);
+    if (isAfterAck && after > 0 && speed > 1.1 * after && speed < 0.9 * before) return false;
     // Once the old speed is granted again, keeping to it shows nothing.
     if (!isSoon && scene.rules.limitAt(t) >= before) return false;
     // Without claims there is no telling, and the grace is the client's.

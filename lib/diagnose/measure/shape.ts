@@ -10,7 +10,7 @@ import { clientSpeedAt } from './in-flight';
 import { usualGapMs } from './pulse';
 import type { Scene } from './scene';
 import { scaleOfPath, slipsMs } from './strides';
-import { type Correction, distance, isBackToClaim, type Samples, spansGap } from './track';
+import { type Correction, distance, expectedAt, isBackToClaim, spansGap } from './track';
 
 const MAX_MEASURED = 40;
 const MAX_KEPT = 8;
@@ -25,11 +25,6 @@ export function spread<Item>(items: readonly Item[], count = MAX_MEASURED): Item
   return items.length <= count
     ? [...items]
     : Array.from({ length: count }, (_, place) => items[Math.floor((place * items.length) / count)]);
-}
-
-export function expectedAt(claims: Samples, claim: number): GridPoint | undefined {
-  const col = claim < 0 ? NaN : claims.get(claim, Field.ExpectedCol);
-  return Number.isNaN(col) ? undefined : { col, row: claims.get(claim, Field.ExpectedRow) };
 }
 
 /** `to` may be of a later frame than the claim, so `expected` is the better match. */

@@ -2,7 +2,7 @@
 import type { GridPoint } from '../../geometry/transforms';
 import type { TimeRange } from '../../model/page';
 import { findMismatch } from '../coordinates';
-import { brief, median, quantile, shareOf, sum } from '../numbers';
+import { brief, median, quantile, runsOf, shareOf, sum } from '../numbers';
 import type { JumpOffence, SpeedOffence, WindowSummary } from '../symptoms';
 import { isWholeTiled, type Ledger, StepKind } from './budget';
 import type { Excuses } from './excuses';
@@ -19,6 +19,7 @@ const MIN_FAST_AMID_PULLS_MS = 2000;
 const MIN_CADENCE_MS = 5000;
 const MIN_OVERSTEPPING_MS = 3000;
 const MAX_UNSEEN_STALL_MS = 4000;
+const JOINED_GAIN_FACTOR = 1.25;
 const CHORD_MS = 500;
 const STAIRCASE_TILES = 6;
 const PACE_SPAN_MS = 1000;
@@ -91,12 +92,14 @@ function isCatchingUp(
   });
 }
 
-function measureDebt(
-  scene: Scene,
-  ledger: Ledger,
-  first: number,
-  last: number,
-): { offence: SpeedOffence; isProven: boolean } | undefined {
+interface Debt {
+  offence: SpeedOffence;
+  isProven: boolean;
+  /** Too small alone, but of long steps for seconds on end. */
+  isSuspect: boolean;
+}
+
+function measureDebt(scene: Scene, ledger: Ledger, first: number, last: number): Debt | undefined {
   const { pulse, thresholds, rules } = scene;
   const { samples } = pulse;
   const { costsMs, paidMs, turnsMs } = ledger;
@@ -146,7 +149,7 @@ function measureDebt(
     shareOf(steps.slice(1), isWhole) > 0.7 &&
     chordRatio(scene, ledger, first, last, (STAIRCASE_TILES * scene.length(1, 0) * 1000) / limit) < 1.1;
   if (isStaircase || isCatchingUp(scene, ledger, first, last)) return undefined;
-  if (!isProven && (isByCadence || gainMs < thresholds.speedGainMs / 2)) return undefined;
+  if (!isProven && (isByCadence || gainMs < thresholds.speedGainMs / 3)) return undefined;
 
   const typicalRatio = quantile(
     steps.map((index) => costsMs[index] / Math.max(1, paidMs[index], turnsMs[index])),
@@ -181,7 +184,23 @@ function measureDebt(
       formerLimit: brief(rules.walkingLimitAt(span.start - 1)),
     }),
   };
-  return { offence, isProven };
+  const isSuspect =
+    !isProven && isSteady && pulse.isClaimed && !isPulledAbout && !effect && end - start >= MIN_OVERSTEPPING_MS;
+  return { offence, isProven, isSuspect };
+}
+
+/** A rest or a root ends a small debt, but not the pace that made it. */
+function joinedDebts({ thresholds }: Scene, debts: readonly Debt[]): SpeedOffence[] {
+  const suspects = debts.filter(({ isSuspect }) => isSuspect).map(({ offence }) => offence);
+  const isSamePace = (last: SpeedOffence, next: SpeedOffence): boolean =>
+    next.start - last.end <= thresholds.episodeGapMs &&
+    Math.abs(next.speed / last.speed - 1) < thresholds.speedToleranceShare;
+  return runsOf(suspects, isSamePace).flatMap((run) => {
+    const gainMs = brief(sum(run.map((offence) => offence.gainMs)));
+    return gainMs >= JOINED_GAIN_FACTOR * thresholds.speedGainMs
+      ? { ...run[0], end: run[run.length - 1].end, gainMs }
+      : [];
+  });
 }
 
 /** Whether, by the client's own clock, step after step was too long for seconds in all. Uneven arrival can hide that from the budget. */
@@ -195,7 +214,7 @@ function oversteps(scene: Scene, { kinds, costsMs, turnsMs }: Ledger): boolean {
       kinds[index] === StepKind.Charged &&
       costsMs[index] > (1 + thresholds.speedToleranceShare) * turnsMs[index] &&
       rulesOfSpeed(scene, pulse.samples.t(index)).length === 0;
-    if (!isLong && steps > 1 && runMs >= CHORD_MS) totalMs += runMs;
+    if (!isLong && runMs >= CHORD_MS * (steps > 1 ? 1 : 2)) totalMs += runMs;
     runMs = isLong ? runMs + turnsMs[index] : 0;
     steps = isLong ? steps + 1 : 0;
   }
@@ -206,8 +225,11 @@ function oversteps(scene: Scene, { kinds, costsMs, turnsMs }: Ledger): boolean {
 export function speedOffences(scene: Scene, ledger: Ledger): { offences: SpeedOffence[]; isStrained: boolean } {
   const debts = ledger.debts.flatMap(({ first, last }) => measureDebt(scene, ledger, first, last) ?? []);
   return {
-    offences: debts.filter(({ isProven }) => isProven).map(({ offence }) => offence),
-    isStrained: debts.some(({ offence, isProven }) => !isProven && !offence.effect) || oversteps(scene, ledger),
+    offences: [...debts.filter(({ isProven }) => isProven).map(({ offence }) => offence), ...joinedDebts(scene, debts)],
+    isStrained:
+      debts.some(
+        ({ offence, isProven }) => !isProven && !offence.effect && offence.gainMs >= scene.thresholds.speedGainMs / 2,
+      ) || oversteps(scene, ledger),
   };
 }
 

@@ -99,6 +99,10 @@ function offenceOf(scene: Scene, long: Stride[]): SpeedOffence {
     gainMs: brief(sum(long.map(({ ratio, timeMs }) => (ratio - 1) * timeMs))),
     isByCadence: false,
     hasClaims: true,
+    ...(hasFrames(scene) &&
+      scene.pulse.clientMs(first - 1, last) < (1 + scene.thresholds.clockToleranceShare) * (end - start) && {
+        isClockTrue: true,
+      }),
   };
 }
 
@@ -140,7 +144,8 @@ function offenceOfStretch(
   // A queue that empties is no pace.
   if (samples.t(last) - samples.t(first) < (long.length - 1) * 0.8 * pulse.usualMs) return undefined;
   const ratios = long.map(({ ratio }) => ratio);
-  const atLimit = within.filter(({ ratio }) => ratio > 0.97 && ratio < 1.02).length;
+  const isExact = hasFrames(scene) && scene.roundingTiles === 0;
+  const atLimit = within.filter(({ ratio }) => Math.abs(ratio - 0.997) < (isExact ? 0.01 : 0.025)).length;
   if (long.length < 3 * atLimit || quantile(ratios, 0.8) > 1.35 * median(ratios)) return undefined;
   const isAtSkill = ({ index, timeMs }: Stride): boolean => !!excuses.skillAt(stepAt(scene, index, timeMs));
   // A jump is an accusation already, so there the steps round it only decide which.
@@ -153,8 +158,7 @@ function offenceOfStretch(
   const isMost = long.length >= within.length / 3 && (hasJump || proven.length >= MIN_LONG_STRIDES);
   // Frames time each step exactly, so where none is at the limit, the others are short only because they turned.
   const isEveryStraightStep =
-    hasFrames(scene) &&
-    scene.roundingTiles === 0 &&
+    isExact &&
     atLimit === 0 &&
     proven.filter((stride) => !isAtSkill(stride)).length >= MIN_STRIDES &&
     !isSlipOfFrames(scene, proven);

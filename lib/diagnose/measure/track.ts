@@ -106,6 +106,11 @@ export function placeOf(point: GridPoint | undefined): Place | null {
   return point && Number.isFinite(point.col + point.row) ? [point.col, point.row] : null;
 }
 
+export function expectedAt(claims: Samples, claim: number): GridPoint | undefined {
+  const col = claim < 0 ? NaN : claims.get(claim, Field.ExpectedCol);
+  return Number.isNaN(col) ? undefined : { col, row: claims.get(claim, Field.ExpectedRow) };
+}
+
 export function spansGap(gaps: readonly TimeRange[], start: number, end: number): boolean {
   for (const gap of gaps) if (gap.start < end && start < gap.end) return true;
   return false;

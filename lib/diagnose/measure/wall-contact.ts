@@ -1,6 +1,6 @@
 /** What a client's contacts with walls show: that it ignores them, or that it has them all a little to one side. */
 import { type GridPoint, tileFromGrid } from '../../geometry/transforms';
-import { WALL_GRACE_MS } from '../../map/wall-test';
+import { WALL_GRACE_MS, wallCrossing } from '../../map/wall-test';
 import { Field } from '../../wire/rows';
 import { isWhole, type Mismatch } from '../coordinates';
 import { best, runsOf, shareOf } from '../numbers';
@@ -8,8 +8,7 @@ import type { Place } from '../symptoms';
 import { Excuses } from './excuses';
 import { echoesOfShift, leapsOf, shiftMismatch, VERTEX_SHIFTS } from './leaps';
 import type { Scene } from './scene';
-import { expectedAt } from './shape';
-import { type Correction, distance, isBackToClaim, placeOf } from './track';
+import { type Correction, distance, expectedAt, isBackToClaim, placeOf } from './track';
 
 const BUMP_TILES = 0.05;
 /** A shorter way through a wall only cuts its corner. */
@@ -20,6 +19,7 @@ const PROBE_TILES = 0.2;
 const STOPPED_TILES = 0.8;
 const MAX_BEYOND_TILES = 12;
 const ROUND_CONTACT_MS = 1000;
+const MIN_SURE_ECHOES = 3;
 const MIN_STEERING_SHARE = 0.6;
 const NOWHERE = { col: NaN, row: NaN };
 const CORNERS = [-1, 1].flatMap((col) => [-1, 1].map((row) => ({ col, row })));
@@ -139,6 +139,25 @@ function isRetraced(scene: Scene, shift: GridPoint): boolean {
   return shareOf(returns, Boolean) > 0.5;
 }
 
+/** Whether, even less the offset, some step about then went through a wall that it had no time to go round. */
+function passesThroughWall(scene: Scene, excuses: Excuses, shift: GridPoint, near: number): boolean {
+  const { samples, longMs } = scene.pulse;
+  const last = samples.indexAt(near + scene.thresholds.episodeGapMs);
+  for (let index = Math.max(1, samples.indexAt(near - scene.thresholds.episodeGapMs)); index <= last; index++) {
+    const [start, end] = [samples.t(index - 1), samples.t(index)];
+    const [from, to] = [moved(samples.point(index - 1), shift, -1), moved(samples.point(index), shift, -1)];
+    const walkMs = Math.max(end - start, scene.pulse.turnMs(index), longMs);
+    const reachTiles = scene.reachTiles(scene.rules.lenientAt(start, end), walkMs);
+    const ground = scene.groundAt(end);
+    const isPulled = scene.track.corrections.some(
+      ({ t }) => t <= start && t > start - (scene.rttAt(end) ?? 0) - 2 * longMs,
+    );
+    if (!ground || isPulled || excuses.isCarried(start, end)) continue;
+    if (wallCrossing(ground, { ...from, t: start }, { ...to, t: end }, reachTiles)?.kind === 'through') return true;
+  }
+  return false;
+}
+
 function findShift(scene: Scene): Mismatch | undefined {
   const { samples } = scene.pulse;
   if (samples.has(Field.ExpectedCol)) return undefined;
@@ -161,7 +180,7 @@ function findShift(scene: Scene): Mismatch | undefined {
       if (isInOldWall(scene, moved(samples.point(index), shift, -1), t, BUMP_TILES) && !excuses.isCarried(t, t))
         return false;
     }
-    return true;
+    return !passesThroughWall(scene, excuses, shift, contacts[0].t);
   }
   const steeringShare = (shift: GridPoint): number =>
     shareOf(contacts, ({ t, point, heading }) =>
@@ -171,15 +190,20 @@ function findShift(scene: Scene): Mismatch | undefined {
         ),
       ),
     );
-  // A whole tile aside clears any one pillar, so that takes walls in several places, met in several directions.
+  // A whole tile aside clears any one pillar, so that takes every contact, or walls met in several places and directions.
   const [{ point: place, heading: way }] = contacts;
   const isVaried = contacts.some(({ point, heading }) => distance(point, place) > 3 && distance(heading, way) > 0.5);
   const isSteered = (shift: GridPoint): boolean =>
-    (isVaried || !isWhole(shift)) && !isRetraced(scene, shift) && steeringShare(shift) >= MIN_STEERING_SHARE;
+    !isRetraced(scene, shift) && steeringShare(shift) >= (isVaried || !isWhole(shift) ? MIN_STEERING_SHARE : 1);
   const leaps = leapsOf(scene);
-  const shifts = VERTEX_SHIFTS.filter(clearsPath)
-    .map((shift) => ({ shift, echoes: echoesOfShift(scene, shift, leaps) }))
-    .filter(({ shift, echoes }) => echoes > 0 || isSteered(shift));
+  // A correction may put the client itself into a wall, so where the offset comes back after each, that is enough.
+  function isLikely({ shift, echoes }: { shift: GridPoint; echoes: number }): boolean {
+    const steering = steeringShare(shift);
+    const isCredible = steering >= MIN_STEERING_SHARE || !isRetraced(scene, shift);
+    if (echoes >= MIN_SURE_ECHOES && steering > MIN_STEERING_SHARE) return true;
+    return (echoes > (isCredible ? 0 : 1) || isSteered(shift)) && clearsPath(shift);
+  }
+  const shifts = VERTEX_SHIFTS.map((shift) => ({ shift, echoes: echoesOfShift(scene, shift, leaps) })).filter(isLikely);
   if (shifts.length === 0) return undefined;
   const { shift } = best(shifts, (one) => one.echoes + steeringShare(one.shift));
   const { cause, description, facts } = shiftMismatch(scene, shift, contacts[0].t);
@@ -202,7 +226,12 @@ export function shiftOfWalls(scene: Scene): Mismatch | undefined {
   return shifts.get(scene);
 }
 
-/** Whether the server refused any of these claims inside a wall. */
+/** The first wall inside which the server refused one of these claims. */
+export function wallRefusedIn(scene: Scene, run: readonly Correction[]): Place | undefined {
+  const client = run.find(({ t, client }) => !!client && !!placeOf(client) && isWall(scene, client, t))?.client;
+  return (client && placeOf(tileFromGrid(client))) || undefined;
+}
+
 export function isRefusedInWall(scene: Scene, run: readonly Correction[]): boolean {
-  return run.some(({ t, client }) => !!client && !!placeOf(client) && isWall(scene, client, t));
+  return wallRefusedIn(scene, run) !== undefined;
 }
