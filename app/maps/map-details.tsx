@@ -83,7 +83,7 @@ export function MapDetails({ map, t, time, server, scenery }: DetailsProps): Rea
               <Select
                 value={server}
                 options={servers}
-                placeholder="No one server"
+                placeholder="No particular server"
                 onChange={(chosen) => setUrlState({ server: chosen })}
               />
             </Field>

@@ -19,6 +19,8 @@ const OTHER_COLOR = '#eef1f6';
 const NPC_COLOR = '#9aa5b5';
 const MAX_SPRITES = 64;
 const PICK_SLACK_PX = 6;
+/** A neighbour this near is drawn faint, so that the followed player shows through. */
+const OVERLAP_TILES = 0.7;
 
 const sprites = new Map<string, HTMLCanvasElement>();
 
@@ -100,10 +102,12 @@ export function figuresLayer(replay: Replay): MapLayer {
       },
     });
     const others = layers.includes('others') ? scene.others : [];
-    const actors = others.map((figure) => actorOf(figure, colorOfFigure(frame, figure)));
     const [server, client] = (['server', 'client'] as const).map((side) =>
       layers.includes(side) ? focusFigure(scene, side) : undefined,
     );
+    const hidesFocus = ({ col, row }: Figure): boolean =>
+      server !== undefined && Math.abs(col - server.col) + Math.abs(row - server.row) < OVERLAP_TILES;
+    const actors = others.map((figure) => actorOf(figure, colorOfFigure(frame, figure), hidesFocus(figure) ? 0.35 : 1));
     const isApart = client && (!server || Math.hypot(client.col - server.col, client.row - server.row) > 0.3);
     if (isApart) actors.push(actorOf(client, frame.theme.color('--client'), 0.8));
     if (server) actors.push(actorOf(server, frame.theme.color('--server')));
