@@ -90,6 +90,8 @@ test.each([
   ['who goes back and forth between two corrections', 'arena', 2_300_844, 370],
   ['who leaps to where the server has them', 'demo', 2_300_910, 15],
   ['whose late dash sets off corrections for seconds', 'demo', 2_301_022, 290],
+  ['whose first claims come together, with one lost between them', 'arena', 3_100_745, 25],
+  ['whose stall ends in a map change, with the queue still to come', 'demo', 900_352, 25],
 ])('accuses nobody %s', { timeout: 60_000 }, async (_, game, seed, seconds = 900) => {
   const { batches } = await honestHour(game, seed, settingsOf(seed), seconds * 1000);
   const findings = await findingsInMemory(streamsOf(batches));

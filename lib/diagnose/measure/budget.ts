@@ -34,6 +34,7 @@ const MIN_JUMP_RATIO = 1.35;
 const DEBT_REST_MS = 6000;
 const IDLE_REPAYMENT_SHARE = 0.02;
 const HOLD_MS = 250;
+const MIN_FIRST_STALL_MS = 1000;
 /** How fast a backlog is forgotten. Without claims a pause cannot be told from lag, so there it goes sooner. */
 const BACKLOG_LIFE_MS = { claimed: 60_000, unclaimed: 10_000 };
 
@@ -74,6 +75,10 @@ class Account {
     };
     this.holdTiles = isWholeTiled(scene) ? 1.5 : 0;
     this.quietMs = Math.max(2 * longMs, usualMs + 2 * scene.thresholds.stallMs);
+    // A link may stall before the first claim.
+    const unheardMs = scene.pulse.isClaimed ? samples.t(0) - (scene.track.join?.t ?? NaN) : NaN;
+    if (unheardMs > usualMs + MIN_FIRST_STALL_MS && unheardMs < scene.thresholds.longestStallMs)
+      this.backlogMs = unheardMs;
   }
 
   step(from: number, index: number): void {
@@ -208,6 +213,8 @@ class Account {
       const kind = this.kindOfLongStep(step, index, shortMs);
       ledger.kinds[index] = kind;
       if (kind === StepKind.Jump) ledger.jumps.push({ index, step });
+      // A stall may end in a teleport or a pull-back, and its queue is still to come.
+      if (kind === StepKind.Excused && gapMs > this.quietMs) this.backlogMs += gapMs - Math.min(turnMs, usualMs);
       if (kind !== StepKind.Charged) return;
     }
     this.backlogMs = Math.max(0, this.backlogMs - fromBacklogMs - fromCreditMs);

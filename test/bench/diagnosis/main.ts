@@ -3,10 +3,16 @@
  * speed threshold. `--skip` leaves out the first seeds and hours, and the checks that need none, so that a long run can be
  * made in parts.
  *
+ * A fault that is no cheat counts only where it drew a correction. So precision drift has no trials on a server that only
+ * validates, and an anchor offset has them only where it met a wall, a root or a push.
+ *
  * Some trials cannot be decided from their events. They stay in, and count as wrong:
- * - an anchor offset on a server that only validates, where no claim is refused at a wall;
+ * - on a server that only validates, a client held at one wall that an anchor's offset would clear: that bug and a wall
+ *   hack send the same claims;
  * - a wall hack whose claims are so far apart that a legal way joins each to the next, or that is held at a wall's edge;
- * - a small gain in speed where claims are far apart and few of the steps between them are straight.
+ * - a small gain in speed where claims are far apart and few of the steps between them are straight;
+ * - a cheat behind a long ping that begins amid the corrections of a late effect, which toss an honest client alike;
+ * - a slow server that reports neither ticks nor frames.
  */
 import { parseArgs } from 'node:util';
 import { formatTable } from '@/server/cli/output';
@@ -18,7 +24,7 @@ import { CHEATS, FAULT_KINDS, GAMES, honestHour, SETTINGS } from './trials';
 
 const { values: flags } = parseArgs({
   options: {
-    seeds: { type: 'string', default: '40' },
+    seeds: { type: 'string', default: '150' },
     hours: { type: 'string', default: '1000' },
     skip: { type: 'string', default: '0' },
     tuning: { type: 'boolean' },
@@ -70,6 +76,7 @@ async function playFaults() {
               isOverThreshold: byThreshold.has(truth.session),
               magnitude,
               rttMs: setup.rttMs,
+              claimMs: setup.claimMs ?? setup.claimIntervalMs,
             });
           }
         }
@@ -116,6 +123,8 @@ function reportFaults(results) {
       weak.length > 0 ? `below: ${weak.join(', ')}` : 'all',
     );
   }
+  const byClaims = settings.claimsMs.map((claimMs) => `${claimMs} ms ${rate(where({ claimMs }), isRight).text}`);
+  console.log(`        right cause, by the time between claims: ${byClaims.join(', ')}`);
   const innocents = results.filter(({ kind }) => !CHEATS.includes(kind));
   console.log(
     `        accused, of the sessions with lag or a bug: ${rate(innocents, ({ isAccused }) => isAccused).text}`,

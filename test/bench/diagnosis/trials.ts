@@ -27,9 +27,9 @@ export const SETTINGS = {
   },
   reported: {
     firstSeed: 7_000_001,
-    tickRates: [7, 14, 24, 33],
-    rttsMs: [20, 90, 240, 400],
-    claimsMs: [45, 120, 280, 700, 1300],
+    tickRates: [6, 13, 21, 35],
+    rttsMs: [15, 100, 230, 390],
+    claimsMs: [35, 130, 260, 680, 1280],
   },
 };
 
