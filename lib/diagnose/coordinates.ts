@@ -48,6 +48,7 @@ interface Candidate extends Omit<Mismatch, 'matched'> {
 
 const EXACT_TILES = 0.005;
 const MIN_MATCHED_SHARE = 0.7;
+const MIN_FLOORED_TILES = 0.25;
 const MAX_RESIDUAL_SHARE = 0.3;
 
 function distance(one: GridPoint, other: GridPoint): number {
@@ -173,7 +174,8 @@ function rounding(pairs: PositionPair[], differing: PositionPair[]): Candidate[]
   );
   const stepOf = ({ client, server }: PositionPair): number[] => [client.col - server.col, client.row - server.row];
   const kindsOfDifference = new Set(pairs.map((pair) => String(stepOf(pair))));
-  if (kindsOfDifference.size < 2) return [];
+  // A client that has crept just past a whole position is not one that was floored to it.
+  if (kindsOfDifference.size < 2 || differing.every((pair) => gapOf(pair) < MIN_FLOORED_TILES)) return [];
   function residual(pair: PositionPair): number {
     const { client, server } = pair;
     if (!isWhole(client) || !isWhole(server)) {

@@ -104,6 +104,25 @@ const PULL_BACKS = {
       isCorrected: every(10_000),
     },
   ],
+  'the same, checked only on whole tiles': [
+    'precision-drift bug',
+    {
+      client: (ms) => ahead(honest(ms), (((ms - 1) % 2500) + 1) / 50_000 + ms / 1e7),
+      fields: (ms) => ({ expected: honest(ms) }),
+      isCorrected: every(2500),
+    },
+  ],
+  'one frame more at each skill, in a walk that is claimed on whole tiles': [
+    'frame-offset bug',
+    {
+      extra: [3, 6, 9, 12, 15, 18].map((s) => ({ ms: s * 1000, type: 'effect', id: `e${s}`, kind: 'skill' })),
+      join: { speed: 5 },
+      server: fast(1.25),
+      client: (ms) => (ms % 200 === 0 ? fast(1.25)(ms + (every(3000)(ms) ? 100 : 0)) : undefined),
+      fields: (ms) => ({ clientT: ms, expected: fast(1.25)(ms), rttMs: 60 }),
+      isCorrected: every(3000),
+    },
+  ],
   'a validator that ignores a granted speed': [
     'speed-mismatch bug',
     { extra: [boost, ack(5100)], client: boosted, isCorrected: (ms) => ms > 5000 && ms % 500 === 0 },
@@ -136,6 +155,10 @@ const PULL_BACKS = {
   'twice the speed, obeying them': [
     'speed-hack cheat',
     { client: (ms) => honest(ms + ((ms - 1) % 1000) + 1), isCorrected: every(1000) },
+  ],
+  'half as fast again, and on a whole tile at each correction': [
+    'speed-hack cheat',
+    { client: (ms) => honest(ms + (((ms - 1) % 1000) + 1) / 2), isCorrected: every(1000) },
   ],
   'three times the speed, put back at every claim': [
     'speed-hack cheat',

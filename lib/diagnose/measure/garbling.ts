@@ -79,6 +79,8 @@ export function cutToTiles(scene: Scene, run: readonly Correction[]): Mismatch |
   let [from, to] = [middle, middle];
   while (from > 0 && isWhole(from - 1)) from--;
   while (to + 1 < claims.length && isWhole(to + 1)) to++;
+  // A walk at a round speed lands on a whole tile now and then, and may be checked just there.
+  if (to - from < 2) return undefined;
   const steps = new Set<string>();
   for (let claim = from + 1; claim <= to; claim++)
     steps.add(`${claims.col(claim) - claims.col(claim - 1)} ${claims.row(claim) - claims.row(claim - 1)}`);

@@ -153,6 +153,7 @@ function strideRatio(scene: Scene, start: number, end: number): number | undefin
   const indexes = Array.from({ length: Math.max(0, samples.indexAt(end) - first + 1) }, (_, place) => first + place);
   const isOnTarget = ({ to: point, end: t }: Step): boolean =>
     scene.track.corrections.some((correction) => correction.t < t && distance(correction.to, point) < 0.01);
+  const least = 1 + scene.thresholds.speedToleranceShare;
   const steps = spread(indexes, 2 * MAX_MEASURED).flatMap((index) => {
     const [from, to] = [samples.t(index - 1), samples.t(index)];
     const limit = rules.lenientAt(from, to);
@@ -166,13 +167,13 @@ function strideRatio(scene: Scene, start: number, end: number): number | undefin
       reachTiles: scene.reachTiles(limit, timeMs),
     };
     const isPulled = (costMs > 2 * timeMs || excuses.isUnsettled(to) || isOnTarget(step)) && excuses.explains(step);
-    const isInTiles = isWhole(step.from) && isWhole(step.to);
-    return costMs > 0 && !isPulled && !isInTiles && !spansGap(scene.track.gaps, from, to)
+    // A step between whole tiles may be long by rounding. One that is not long still speaks for the player.
+    const isRoundedUp = isWhole(step.from) && isWhole(step.to) && costMs > least * timeMs;
+    return costMs > 0 && !isPulled && !isRoundedUp && !spansGap(scene.track.gaps, from, to)
       ? { ratio: costMs / timeMs, costMs, gapMs: to - from }
       : [];
   });
   const ratios = steps.map(({ ratio }) => ratio);
-  const least = 1 + scene.thresholds.speedToleranceShare;
   const long = steps.filter(({ ratio }) => ratio > least);
   const isFast = sum(long.map(({ costMs }) => costMs)) > (1 + (least - 1) / 2) * sum(long.map(({ gapMs }) => gapMs));
   const isSteady =
