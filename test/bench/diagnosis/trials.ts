@@ -25,11 +25,17 @@ export const SETTINGS = {
     rttsMs: [20, 90, 240, 400],
     claimsMs: [45, 120, 280, 700, 1300],
   },
-  reported: {
+  slowest: {
     firstSeed: 7_000_001,
     tickRates: [6, 13, 21, 35],
     rttsMs: [15, 100, 230, 390],
     claimsMs: [35, 130, 260, 680, 1280],
+  },
+  reported: {
+    firstSeed: 8_000_001,
+    tickRates: [7.5, 11, 23, 34],
+    rttsMs: [28, 105, 250, 410],
+    claimsMs: [30, 140, 270, 720, 1260],
   },
 };
 
