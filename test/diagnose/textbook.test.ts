@@ -21,6 +21,17 @@ const boost = { ms: 5000, type: 'effect', id: 'e', kind: 'speed', speed: 8 };
 const boosted = (ms) => honest(ms + Math.max(0, ms - 5000));
 const fast = (ratio) => (ms) => honest(ms * ratio);
 const jumping = (ms) => ahead(honest(ms), ms >= 8000 ? 15 : 0);
+/** Put back on one spot at every claim, and steering away from it each time. */
+const tethered = (tiles, rttMs) => ({
+  server: stoppedAt(5000),
+  client(ms) {
+    const [col, row] = stoppedAt(5000)(ms);
+    const angle = (ms - 5100) / 2000;
+    return ms > 5000 ? [col + tiles * Math.cos(angle), row + tiles * Math.sin(angle)] : [col, row];
+  },
+  fields: () => ({ rttMs }),
+  isCorrected: (ms) => ms > 5000,
+});
 const withoutClaims = (events) => events.filter(({ type }) => type !== 'claim');
 
 const MISREADINGS = {
@@ -112,17 +123,6 @@ const PULL_BACKS = {
       isCorrected: every(2500),
     },
   ],
-  'one frame more at each skill, in a walk that is claimed on whole tiles': [
-    'frame-offset bug',
-    {
-      extra: [3, 6, 9, 12, 15, 18].map((s) => ({ ms: s * 1000, type: 'effect', id: `e${s}`, kind: 'skill' })),
-      join: { speed: 5 },
-      server: fast(1.25),
-      client: (ms) => (ms % 200 === 0 ? fast(1.25)(ms + (every(3000)(ms) ? 100 : 0)) : undefined),
-      fields: (ms) => ({ clientT: ms, expected: fast(1.25)(ms), rttMs: 60 }),
-      isCorrected: every(3000),
-    },
-  ],
   'a validator that ignores a granted speed': [
     'speed-mismatch bug',
     { extra: [boost, ack(5100)], client: boosted, isCorrected: (ms) => ms > 5000 && ms % 500 === 0 },
@@ -164,6 +164,8 @@ const PULL_BACKS = {
     'speed-hack cheat',
     { client: (ms) => honest(ms + (ms > 3000 ? 200 : 0)), isCorrected: (ms) => ms > 3000 },
   ],
+  'four times the speed, from the spot that it is put back to': ['speed-hack cheat', tethered(1.6, 30)],
+  'as far from there, by replaying a long round trip': ['unknown unknown', tethered(1.6, 300)],
   'a jump that is refused': [
     'teleport-hack cheat',
     { client: (ms) => ahead(honest(ms), ms === 8000 ? 40 : 0), isCorrected: (ms) => ms === 8000 },
@@ -224,6 +226,22 @@ describe('one session with one fault', () => {
       scripted({ extra, client: (ms) => (ms === 8000 ? jumping(ms) : honest(ms)), isCorrected: (ms) => ms === 8000 }),
     );
     expect(findings).toMatchObject([{ verdict: 'bug', evidence: { facts: { skill: 'Blink' } } }]);
+  });
+
+  test('a slip at each skill is no accusation, though all other steps are between whole tiles', async () => {
+    const server = fast(1.25);
+    const isCast = (ms) => ms >= 10_000 && ms % 3000 === 1000;
+    const events = scripted({
+      durationMs: 30_000,
+      join: { speed: 5 },
+      server,
+      client: (ms) => (ms % 200 === 0 ? server(ms + (isCast(ms) ? 50 : 0)) : undefined),
+      arrival: (ms) => ms + 50,
+      fields: (ms) => ({ clientT: ms, expected: server(ms), rttMs: 60 }),
+      isCorrected: isCast,
+    }).map((event) => (event.type === 'correction' ? { ...event, to: server(event.t - T0 - 50) } : event));
+    const start = { type: 'server', server: 'eu-1', t: T0, tickRate: 20 };
+    expect(await told([MAP, start, ...events])).toEqual(['pull-back frame-offset bug']);
   });
 
   test('a leap no longer than the replay of a late correction is no teleport', async () => {

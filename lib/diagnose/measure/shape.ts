@@ -10,6 +10,7 @@ import { clientSpeedAt } from './in-flight';
 import { usualGapMs } from './pulse';
 import type { Scene } from './scene';
 import { scaleOfPath, slipsMs } from './strides';
+import { tetheredRatio } from './tether';
 import { type Correction, distance, expectedAt, isBackToClaim, spansGap } from './track';
 
 const MAX_MEASURED = 40;
@@ -247,7 +248,9 @@ export function shapeOf(scene: Scene, corrections: readonly Correction[]): Error
     serverSpeed: briefIfFinite(serverSpeed(scene, corrections)),
     hasLongStep: hasLongStep(scene, start, end),
     strideRatio:
-      strideRatio(scene, start, end) ?? scaleOfPath(scene, new Excuses(scene), corrections.slice(0, 4 * MAX_MEASURED)),
+      strideRatio(scene, start, end) ??
+      scaleOfPath(scene, new Excuses(scene), corrections.slice(0, 4 * MAX_MEASURED)) ??
+      tetheredRatio(scene, new Excuses(scene), spread(corrections)),
     slipsMs: kept(slipsMs(scene, corrections.slice(0, 4 * MAX_MEASURED))),
     isTakenBack: shareOf(spread(corrections, MAX_KEPT), (one) => isBackToClaim(scene.track, one)) > 0.9,
     isStuck: corrections.length >= 3 && corrections.every(({ to }) => distance(to, corrections[0].to) < 0.01),
