@@ -4,7 +4,7 @@ import type { Cause } from '../model/finding';
 import { coordinateBug } from './causes/coordinate-bugs';
 import { MAX_DRIFT_GROWTH } from './causes/precision-drift';
 import { DEFAULT_THRESHOLDS } from './config';
-import { findMismatch, type MismatchGeometry } from './coordinates';
+import { findMismatch, isWhole, type MismatchGeometry } from './coordinates';
 import { isAtVertex } from './measure/garbling';
 import { quantumOf, spread } from './measure/shape';
 import { distance } from './measure/track';
@@ -32,9 +32,12 @@ interface Frame {
   gap: number;
 }
 
-/** What each side did in one frame, and how far that moved them apart. */
+/** What each side did a frame between two rows, and how far that moved them apart. */
 interface Move {
   frame: number;
+  row: number;
+  /** A log may have only every few frames. */
+  frameCount: number;
   client: number;
   server: number;
   apart: number;
@@ -55,6 +58,8 @@ function movesOf(frames: Frame[]): Move[] {
     });
     return {
       frame: now.frame,
+      row: place,
+      frameCount: elapsed,
       client: distance(now.client, before.client) / elapsed,
       server: distance(now.server, before.server) / elapsed,
       apart: distance(offsetOf(now), offsetOf(before)) / elapsed,
@@ -78,6 +83,13 @@ function shiftOf(frames: Frame[], differing: Frame[], stride: number): number | 
   });
 }
 
+/** What flooring cuts off changes with every step. Here one side is on whole tiles only by its round speed. */
+function keepsItsFraction(differing: Frame[]): boolean {
+  const inFractions = differing.filter(({ client, server }) => !isWhole(client) || !isWhole(server));
+  const steps = movesOf(inFractions).filter(({ client, server }) => client > 0 && server > 0);
+  return shareOf(steps, ({ apart }) => apart < 1e-9) > 0.8;
+}
+
 function frameOffset(frames: number, isClientAhead: boolean, from: number): LogDiagnosis {
   const [ahead, behind] = isClientAhead ? ['client', 'server'] : ['server', 'client'];
   return {
@@ -90,11 +102,13 @@ function byMoves(frames: Frame[], differing: Frame[], stride: number): LogDiagno
   const [{ frame: from }] = differing;
   const moves = movesOf(frames).filter(({ isMended, apart }) => !isMended && Number.isFinite(apart));
   const parting = moves.filter(({ apart }) => apart > 1e-9);
-  const wide = parting.filter(({ apart }) => apart > 0.25 * stride);
-  const isOneFrame = ({ apart, client, server }: Move): boolean =>
-    [stride, Math.min(client, server), Math.max(client, server)].some((step) => Math.abs(apart / step - 1) <= 0.1);
-  const isLasting = ({ frame }: Move, place: number): boolean =>
-    wide[place + MAX_SHIFT_FRAMES]?.frame === frame + MAX_SHIFT_FRAMES;
+  const isOneFrame = ({ apart, frameCount, client, server }: Move): boolean =>
+    [stride, Math.min(client, server), Math.max(client, server)].some(
+      (step) => Math.abs((apart * frameCount) / step - 1) <= 0.1,
+    );
+  const wide = parting.filter((move) => move.apart > 0.25 * stride || isOneFrame(move));
+  const isLasting = ({ row }: Move, place: number): boolean =>
+    wide[place + MAX_SHIFT_FRAMES]?.row === row + MAX_SHIFT_FRAMES;
   const isSudden =
     wide.length > 0 &&
     !wide.some(isLasting) &&
@@ -157,7 +171,8 @@ export function diagnoseFrameLogs(
     ...frames.filter((frame) => frame.gap === 0 && frame.frame > from).slice(0, 3),
   ];
   const sizes = tileSize ? [tileSize] : [DEFAULT_TILE_SIZE, { tileWidth: 2, tileHeight: 2 }];
-  const mismatch = sizes.map((size) => findMismatch(pairs, size, Math.max(tolerance, 0.01))).find(Boolean);
+  const fitted = sizes.map((size) => findMismatch(pairs, size, Math.max(tolerance, 0.01))).find(Boolean);
+  const mismatch = fitted?.cause === 'rounding' && keepsItsFraction(differing) ? undefined : fitted;
   const shift = shiftOf(frames, spread(differing, MAX_PAIRS), stride);
   // Whatever happened once leaves a constant offset too, so an anchor must be out from the start, or at a vertex.
   const isOffset = mismatch?.cause === 'anchor-offset';

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
 import { diagnoseFrameLogs } from '@/lib/diagnose/frame-logs';
 
-const frames = Array.from({ length: 300 }, (_, frame) => frame);
 const straight = (frame) => [50 + 0.2 * frame, 20];
 const bent = (frame) => [50 + 0.2 * Math.min(frame, 150), 20 + 0.2 * Math.max(0, frame - 150)];
 const moved = ([col, row], cols, rows = 0) => [col + cols, row + rows];
 
-function causeOf(server, client) {
+function causeOf(server, client, framesPerRow = 1) {
+  const frames = Array.from({ length: 300 / framesPerRow }, (_, row) => row * framesPerRow);
   const column = (side, axis) => frames.map((frame) => side(frame)[axis]);
   const logs = {
     frames,
@@ -34,4 +34,13 @@ test.each([
   ['unknown', bent, (frame) => (frame === 70 ? [NaN, 3] : bent(frame))],
 ])('names %s (%#)', (cause, server, client) => {
   expect(causeOf(server, client)).toBe(cause);
+});
+
+test.each([3, 5, 10])('tells a slip from a speed, in a log of one frame in %i', (framesPerRow) => {
+  const cause = (client) => causeOf(bent, client, framesPerRow);
+  expect(cause((frame) => moved(bent(frame), frame >= 40 ? 0.2 : 0))).toBe('frame-offset');
+  expect(cause((frame) => moved(bent(frame), 0.2 * Math.min(3, Math.floor(frame / 44))))).toBe('frame-offset');
+  const lead = (frame) => (0.2 / framesPerRow) * Math.max(0, Math.min(frame, 150) - 30);
+  expect(cause((frame) => moved(bent(frame), lead(frame)))).toBe('speed-mismatch');
+  expect(cause((frame) => moved(bent(frame), frame * 0.0004))).toBe('precision-drift');
 });

@@ -14,8 +14,11 @@ export function undecided(dispute: Dispute, file: SessionFile): Judgement {
     ...dispute.absent.filter((field) => corrections > 0 || field !== 'correction.from'),
     ...(hasTicksAt(file, start) ? [] : ['tick']),
   ];
-  // With every field there, the server moved the player by something that it did not report.
   const missingFields = absent.length > 0 ? absent : ['effect'];
+  const advice =
+    absent.length > 0
+      ? `It would help if the game reported ${absent.slice(0, MAX_NAMED_FIELDS).join(', ')}.`
+      : 'No field is missing, so look for a rule here that the game does not report as an effect.';
   const by = largestTiles ? ` by up to ${tiles(largestTiles)}` : '';
   const seen =
     corrections === 0
@@ -26,7 +29,7 @@ export function undecided(dispute: Dispute, file: SessionFile): Judgement {
   return {
     cause: 'unknown',
     origin: shape?.isStuck && corrections > 0 ? 'held at one spot' : undefined,
-    summary: `${seen}, with no sign of a stall, a broken rule or a known bug. It would help if the game reported ${missingFields.slice(0, MAX_NAMED_FIELDS).join(', ')}.`,
+    summary: `${seen}, with no sign of a stall, a broken rule or a known bug. ${advice}`,
     strength: 0.1,
     facts: { largestCorrectionTiles: largestTiles, skill: skill?.name },
     marks: [
