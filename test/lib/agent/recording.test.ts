@@ -90,7 +90,7 @@ test('the host runs between the slices of a large flush', async () => {
   await agent.flush();
   isFlushing = false;
   expect(turns).toBeGreaterThanOrEqual(5);
-  expect(bodies.slice(1).flatMap(readBatch)).toHaveLength(1000);
+  expect(bodies.slice(1).flatMap((body) => readBatch(body))).toHaveLength(1000);
   await agent.close();
 });
 
