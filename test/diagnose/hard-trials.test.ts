@@ -93,6 +93,8 @@ test.each([
   ['whose first claims come together, with one lost between them', 'arena', 3_100_745, 25],
   ['whose stall ends in a map change, with the queue still to come', 'demo', 900_352, 25],
   ['whom a long-held correction puts beyond a wall', 'arena', 7_000_037, 335],
+  ['whom a late knockback fetches from far away', 'demo', 8_000_138, 725],
+  ['whose late dash is corrected through an unreported round trip', 'demo', 8_000_409],
 ])('accuses nobody %s', { timeout: 60_000 }, async (_, game, seed, seconds = 900) => {
   const { batches } = await honestHour(game, seed, settingsOf(seed), seconds * 1000);
   const findings = await findingsInMemory(streamsOf(batches));

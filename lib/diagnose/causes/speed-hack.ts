@@ -27,6 +27,7 @@ import { FULL_SPEED_SHARE, originOfEffect } from './speed-mismatch';
 /** Whatever is taken back was ahead, so there it must be most claims. */
 const MIN_TAKEN_BACK_SHARE = 0.7;
 const MIN_LEAD_MS = 3000;
+const UNREPORTED_RTT_MS = 1500;
 const MIN_LEAD_CORRECTIONS = 4;
 /** A client that gets an effect somewhat wrong is a likelier story than a cheat that acts only under it. */
 const MAX_EFFECT_ERROR = 1.6;
@@ -142,7 +143,12 @@ export const persistentLead: DisputeJudge = (
   // Sparse positions cut the corners of the server's path, which matters little where the lead is large.
   const isFarAhead = shape.aheadShare >= 0.9 && (shape.growth ?? 0) >= 0.15;
   const isAtFullSpeed = (shape.serverSpeed ?? 0) >= (isFarAhead ? 0.65 : isBlind ? 0.85 : FULL_SPEED_SHARE) * limit;
-  if (!isAhead || !isAtFullSpeed || run.count < MIN_LEAD_CORRECTIONS || spanMs < MIN_LEAD_MS + (rttMs ?? 0))
+  if (
+    !isAhead ||
+    !isAtFullSpeed ||
+    run.count < MIN_LEAD_CORRECTIONS ||
+    spanMs < MIN_LEAD_MS + (rttMs ?? UNREPORTED_RTT_MS)
+  )
     return undefined;
   const by = shape.typicalTiles ? `, by about ${tiles(shape.typicalTiles)} each time` : '';
   const what = `Ran ahead of the limit of ${amount(limit)} ${speedUnit(file.join)} again after each of ${counted(run.count, 'pull-back')} in ${duration(spanMs)}${by}.`;

@@ -191,6 +191,13 @@ export class Excuses {
         if (lands(displacement.to) || (isInFlight && lands(origin))) return true;
       } else if (
         isInFlight &&
+        distance(to, displacement.to) <= reachTiles + LANDING_TILES &&
+        distance(to, displacement.to) < distance(from, displacement.to)
+      ) {
+        // However far the client had walked before it heard of the push, it ends there, and may walk on.
+        return true;
+      } else if (
+        isInFlight &&
         distance(from, displacement.to) - distance(to, displacement.to) > 0.8 * distance(from, to)
       ) {
         return true;

@@ -31,11 +31,17 @@ export const SETTINGS = {
     rttsMs: [15, 100, 230, 390],
     claimsMs: [35, 130, 260, 680, 1280],
   },
-  reported: {
+  uneven: {
     firstSeed: 8_000_001,
     tickRates: [7.5, 11, 23, 34],
     rttsMs: [28, 105, 250, 410],
     claimsMs: [30, 140, 270, 720, 1260],
+  },
+  reported: {
+    firstSeed: 10_000_001,
+    tickRates: [6.5, 17, 26, 36],
+    rttsMs: [22, 95, 235, 405],
+    claimsMs: [38, 125, 290, 690, 1270],
   },
 };
 
