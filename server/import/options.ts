@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { splitCells } from '@/lib/import/delimited';
 import { idSchema } from '@/lib/model/event-schemas';
 import { TIME_UNITS } from '@/lib/model/import';
+import { INSTANT_REQUIREMENT, parseInstant } from '@/lib/model/instant';
 
 /** A text that `parse` turns into a value, or refuses by giving `undefined`. */
 function parsed<Value>(requirement: string, parse: (text: string) => Value | undefined): z.ZodType<Value, string> {
@@ -50,10 +51,7 @@ export const importOptionSchemas = {
   timeUnit: z.enum(TIME_UNITS, `must be one of ${TIME_UNITS.join(', ')}`),
   timeZone: z.string(),
   dateOrder: z.enum(['dmy', 'mdy', 'ymd'], 'must be dmy, mdy or ymd'),
-  start: parsed('must be Unix milliseconds, or a time with its zone such as 2026-03-01T20:00Z', (text) => {
-    const ms = /^\d{4}-.*T.*(Z|[+-]\d\d:\d\d)$/.test(text) ? Date.parse(text) : Number(text || NaN);
-    return Number.isFinite(ms) ? ms : undefined;
-  }),
+  start: parsed(INSTANT_REQUIREMENT, parseInstant),
   tickRate: size,
   speed: numberWhere('must be a number, 0 or more', (value) => value >= 0),
   player: idSchema,

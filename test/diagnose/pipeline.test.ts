@@ -233,6 +233,17 @@ describe('over HTTP', () => {
   });
 });
 
+test('"isotrace findings" filters by time', async () => {
+  const engine = await openDiagnosis();
+  await engine.send([...speeder('s1'), ...later(speeder('s2'), 600_000)]);
+  await engine.close();
+  const run = (...flags) => runCli(['findings', '--json', '--data', engine.data, ...flags]);
+  const sessions = async (...flags) => JSON.parse((await run(...flags)).stdout).map(({ session }) => session);
+  expect(await sessions('--start', new Date(T0 + 300_000).toISOString())).toEqual(['s2']);
+  expect(await sessions('--end', String(T0 + 300_000))).toEqual(['s1']);
+  expect(await run('--end', '2026-01-05 10:00')).toMatchObject({ code: 2, stderr: expect.stringContaining('zone') });
+});
+
 describe('the config', () => {
   test('takes effect for its map with "isotrace diagnose"', async () => {
     const engine = await openDiagnosis();

@@ -1,5 +1,6 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { CAUSES, FINDING_KINDS, type Finding, type FindingQuery, VERDICTS } from '@/lib/model/finding';
+import { INSTANT_REQUIREMENT, parseInstant } from '@/lib/model/instant';
 import { eachPage } from '@/lib/model/page';
 import type { SettingFlags } from '../../settings';
 import { formatTable, writeResults } from '../output';
@@ -39,6 +40,12 @@ async function* asTable(pages: AsyncIterable<Finding[]>): AsyncGenerator<string>
   }
 }
 
+function instantOf(text: string): number {
+  const ms = parseInstant(text);
+  if (ms === undefined) throw new InvalidArgumentError(`It ${INSTANT_REQUIREMENT}.`);
+  return ms;
+}
+
 export function addFindingsCommand(program: Command): void {
   program
     .command('findings')
@@ -49,14 +56,16 @@ export function addFindingsCommand(program: Command): void {
     .option('--server <id>', 'only this server')
     .option('--map <id>', 'only this map')
     .option('--build <name>', 'only this server build')
+    .option('--start <time>', 'only those that end at or after this, such as 2026-03-01T20:00Z', instantOf)
+    .option('--end <time>', 'only those that begin at or before this', instantOf)
     .addOption(new Option('--kind <kind>', 'only this kind').choices(FINDING_KINDS))
     .addOption(new Option('--cause <cause>', 'only this cause').choices(CAUSES))
     .addOption(new Option('--verdict <verdict>', 'only this verdict').choices(VERDICTS))
     .action((flags: Flags) =>
       withEngine(flags, async (engine) => {
-        const { session, player, server, map, build, kind, cause, verdict } = flags;
+        const { session, player, server, map, build, kind, cause, verdict, start, end } = flags;
         await engine.diagnosis.settle();
-        const filter = { session, player, server, map, build, kind, cause, verdict };
+        const filter = { session, player, server, map, build, kind, cause, verdict, start, end };
         const pages = eachPage((cursor) =>
           engine.diagnosis.findings({ ...filter, cursor, limit: PAGE_SIZE, oldestFirst: true }),
         );

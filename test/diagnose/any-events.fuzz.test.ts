@@ -75,5 +75,7 @@ test('whatever a session sends, each correction is in exactly one pull-back, tol
       expect(summary).not.toMatch(/undefined|null/);
     }
   });
-  await fc.assert(property, { seed: 3, numRuns: Number(process.env.ISOTRACE_FUZZ_RUNS ?? 25), endOnFailure: true });
+  // Each run opens a store, so this takes a small share of a fuzz run's count.
+  const numRuns = Math.ceil(Number(process.env.FUZZ_RUNS ?? 5000) / 200);
+  await fc.assert(property, { seed: 3, numRuns, endOnFailure: true });
 });
