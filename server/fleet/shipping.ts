@@ -12,6 +12,9 @@ const CHECK_INTERVAL_MS = 250;
 const MIN_PAUSE_MS = 1000;
 /** ClickHouse makes a part of every insert, so a table gets about four a second, however many nodes there are. */
 const PAUSE_PER_NODE_MS = 250;
+/** A busy node waits longer, since a row that changes again meanwhile is shipped only once. */
+const PAUSE_PER_SHIPPING_TIME = 20;
+const MAX_BUSY_PAUSE_MS = 5000;
 const MAX_HURRIED_SHIPPING_MS = 1000;
 /** Late events and revisions mostly fall within this, and then need no ClickHouse. */
 const BODIES_KEPT_MS = HOUR_MS;
@@ -38,6 +41,7 @@ export class Shipping {
   private failure: string | null = null;
   private isFull = false;
   private dueAt = 0;
+  private busyPauseMs = 0;
   private hurriedAt = -Infinity;
   private hurrying: Promise<void> | undefined;
   private counted = { at: -Infinity, rows: 0 };
@@ -53,7 +57,7 @@ export class Shipping {
   }
 
   get pauseMs(): number {
-    return Math.max(MIN_PAUSE_MS, this.nodeCount * PAUSE_PER_NODE_MS);
+    return Math.max(MIN_PAUSE_MS, this.nodeCount * PAUSE_PER_NODE_MS, this.busyPauseMs);
   }
 
   /** Ships all that is stored now, unless `isOver` says to stop first. */
@@ -121,9 +125,12 @@ export class Shipping {
   }
 
   private async shipIfDue(): Promise<void> {
-    if (performance.now() < this.dueAt) return;
+    const startedAt = performance.now();
+    if (startedAt < this.dueAt) return;
     // `flush` has logged it, and `state` shows it.
     await this.flush(() => this.footing.jobs.isStopping).catch(() => {});
+    const tookMs = this.failure === null ? performance.now() - startedAt : 0;
+    this.busyPauseMs = Math.min(MAX_BUSY_PAUSE_MS, tookMs * PAUSE_PER_SHIPPING_TIME);
     this.dueAt = performance.now() + this.pauseMs;
   }
 
