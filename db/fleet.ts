@@ -53,8 +53,6 @@ export interface Outbox {
   confirm(through: number): Promise<void>;
   size(): Promise<number>;
   holds(kind: ListedKind): Promise<boolean>;
-  /** The highest version given so far. */
-  lastVersion(): Promise<number>;
   /** Chunks that overlap the range, and are unshipped or were received after `since`. */
   chunks(stream: StreamKey, range: TimeRange, since: number): Promise<Chunk[]>;
   /** The earliest time that an unshipped chunk or keyframe of the stream touches. */

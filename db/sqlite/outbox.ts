@@ -64,7 +64,6 @@ export function sqliteOutbox(connection: Connection): Outbox {
 
     size: async () => connection.column<number>('SELECT count(*) FROM outbox')[0],
     holds: async (kind) => connection.column('SELECT 1 FROM outbox WHERE kind = ? LIMIT 1', kind).length > 0,
-    lastVersion: async () => sequenceOf('outbox'),
 
     async chunks(stream, { start, end }, since) {
       return connection.all<Chunk>(

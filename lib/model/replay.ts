@@ -61,10 +61,10 @@ export interface Bookmark extends TimeRange {
   createdAt: number;
 }
 
-/** A session that a search by name and rough time led to. */
 /** `sessionName` is the name in the `join` of the mark's session. */
 export type ListedMark = MarkEvent & { sessionName?: string };
 
+/** A session that a search by name and rough time led to. */
 export interface Sighting {
   session: Session;
   /** The moment of the session that is nearest to the time asked for. */
